@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(blaslift VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A BLAS shim that runs large calls on the GPU")
+
+option(BLASLIFT_CUDA "Build the CUDA backend where a CUDA Toolkit is found" ON)
+option(BLASLIFT_TESTS "Build the tests and their host backend" ON)
+option(BLASLIFT_WERROR "Treat compiler warnings as errors" OFF)
+set(BLASLIFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+include(cmake/toolchain.cmake)
+
+# The build tree has the layout of an installation, so the shim finds its backend in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_subdirectory(shim)
+add_subdirectory(gpu)
+add_subdirectory(cli)
+add_subdirectory(examples)
+if(BLASLIFT_TESTS)
+  enable_testing()
+  add_subdirectory(c_tests)
+  add_subdirectory(fortran_tests)
+endif()

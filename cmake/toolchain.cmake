@@ -1,0 +1,56 @@
+# Languages, standards, warnings and sanitizers for every target.
+include(CheckLanguage)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+
+if(BLASLIFT_CUDA)
+  check_language(CUDA)
+endif()
+if(BLASLIFT_CUDA AND CMAKE_CUDA_COMPILER)
+  find_package(CUDAToolkit 12)
+endif()
+if(BLASLIFT_CUDA AND CUDAToolkit_FOUND)
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Code for 8.0 also runs on 8.6 and 8.9; newer GPUs compile the PTX of 9.0.
+    set(architectures 75-real 80-real 90)
+    if(CUDAToolkit_VERSION VERSION_LESS 13)
+      list(PREPEND architectures 70-real)
+    endif()
+    if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+      list(APPEND architectures 100-real 120-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
+  endif()
+  enable_language(CUDA)
+  set(BLASLIFT_HAS_CUDA ON)
+else()
+  message(STATUS "No CUDA Toolkit 12 or later in use: cuda.so is not built")
+endif()
+
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-std=f2008;-fimplicit-none>")
+if(BLASLIFT_WERROR)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+if(BLASLIFT_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${BLASLIFT_SANITIZE};-fno-sanitize-recover=all;-g;-O1>")
+  add_link_options(-fsanitize=${BLASLIFT_SANITIZE})
+endif()

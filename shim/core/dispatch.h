@@ -1,0 +1,29 @@
+/* The core as entry points see it. */
+#ifndef BLASLIFT_CORE_DISPATCH_H
+#define BLASLIFT_CORE_DISPATCH_H
+
+#include <stdatomic.h>
+
+#include "core/call.h"
+
+/* A call whose operands are surely under this many bytes skips the core. It is 0 until the first
+ * call has read the settings, and stays 0 where every call must be seen: for a report, a log of
+ * calls, or device pointers. */
+extern __attribute__((visibility("hidden"))) _Atomic uint64_t dispatch_gate;
+
+/* Carries the timing of a call from its refusal to its end on the CPU. It owns nothing, since
+ * xerbla may never return. */
+struct refusal {
+    enum routine routine;
+    double started;
+    uint64_t cost_key;
+    double work;
+};
+
+/* True if the backend delivered the result. Otherwise the outputs are untouched and no lock is
+ * held: make the real call, then pass `refusal` to dispatch_forwarded. Both functions leave errno
+ * and the floating-point environment as they were. */
+bool dispatch_call(const struct call *call, struct refusal *refusal);
+void dispatch_forwarded(const struct refusal *refusal);
+
+#endif

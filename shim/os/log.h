@@ -1,0 +1,11 @@
+/* Lines on stderr, each prefixed with "blaslift: " and written whole. */
+#ifndef BLASLIFT_OS_LOG_H
+#define BLASLIFT_OS_LOG_H
+
+/* From log level 1. The same text is printed only once. */
+void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* At log level 2. */
+void log_detail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,13 @@
+/* This process's share of the machine. */
+#ifndef BLASLIFT_OS_RESOURCES_H
+#define BLASLIFT_OS_RESOURCES_H
+
+/* From the variables of Open MPI, MPICH and Slurm; 0 and 1 outside a parallel job. */
+int resources_local_rank(void);
+int resources_local_ranks(void);
+
+/* The cores that this process may keep busy, at least 1: its affinity mask, within its cgroup's
+ * CPU quota, divided among the local ranks that share those cores. */
+int resources_cores(void);
+
+#endif

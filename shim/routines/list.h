@@ -1,0 +1,120 @@
+/* The one list of offloaded routines, and each family's signature. Every spelling, counter and
+ * setting that names a routine is made from it. */
+#ifndef BLASLIFT_ROUTINES_LIST_H
+#define BLASLIFT_ROUTINES_LIST_H
+
+/* How a routine differs from the rest of its family. */
+enum variant {
+    PLAIN = 0,
+    HERMITIAN = 1,  /* the mirrored triangle is conjugated, and the diagonal is real */
+    REAL_ALPHA = 2, /* alpha is real although the data is complex */
+    REAL_BETA = 4,
+};
+
+// clang-format off
+
+/* X(name, NAME, family, precision letter, variant) */
+#define IN_REAL(X, name, NAME, family, variant) \
+    X(s##name, S##NAME, family, S, variant) X(d##name, D##NAME, family, D, variant)
+#define IN_COMPLEX(X, name, NAME, family, variant) \
+    X(c##name, C##NAME, family, C, variant) X(z##name, Z##NAME, family, Z, variant)
+#define IN_ALL(X, name, NAME) \
+    IN_REAL(X, name, NAME, name, PLAIN) IN_COMPLEX(X, name, NAME, name, PLAIN)
+
+#define BLAS_ROUTINES(X) \
+    IN_ALL(X, scal, SCAL) \
+    X(csscal, CSSCAL, scal, C, REAL_ALPHA) X(zdscal, ZDSCAL, scal, Z, REAL_ALPHA) \
+    IN_ALL(X, copy, COPY) \
+    IN_ALL(X, gbmv, GBMV) \
+    IN_ALL(X, gemv, GEMV) \
+    IN_REAL(X, sbmv, SBMV, sbmv, PLAIN) IN_COMPLEX(X, hbmv, HBMV, sbmv, HERMITIAN) \
+    IN_REAL(X, symv, SYMV, symv, PLAIN) IN_COMPLEX(X, hemv, HEMV, symv, HERMITIAN) \
+    IN_ALL(X, tbmv, TBMV) \
+    IN_ALL(X, tbsv, TBSV) \
+    IN_ALL(X, trmv, TRMV) \
+    IN_ALL(X, trsv, TRSV) \
+    IN_ALL(X, tpsv, TPSV) \
+    IN_ALL(X, gemm, GEMM) \
+    IN_ALL(X, symm, SYMM) IN_COMPLEX(X, hemm, HEMM, symm, HERMITIAN) \
+    IN_ALL(X, syrk, SYRK) IN_COMPLEX(X, herk, HERK, syrk, HERMITIAN | REAL_ALPHA | REAL_BETA) \
+    IN_ALL(X, syr2k, SYR2K) IN_COMPLEX(X, her2k, HER2K, syr2k, HERMITIAN | REAL_BETA) \
+    IN_ALL(X, trmm, TRMM) \
+    IN_ALL(X, trsm, TRSM)
+
+#define LAPACK_ROUTINES(X) \
+    IN_ALL(X, gbtrs, GBTRS) \
+    IN_ALL(X, pbtrs, PBTRS) \
+    IN_ALL(X, tbtrs, TBTRS) \
+    IN_ALL(X, getrs, GETRS) \
+    IN_ALL(X, potrs, POTRS) \
+    IN_ALL(X, trtrs, TRTRS)
+
+#define ALL_ROUTINES(X) BLAS_ROUTINES(X) LAPACK_ROUTINES(X)
+
+/* Each family's Fortran arguments in order, as P(field of struct call). */
+#define PARAMETERS_scal(P) P(n) P(alpha) P(x) P(incx)
+#define PARAMETERS_copy(P) P(n) P(x) P(incx) P(y) P(incy)
+#define PARAMETERS_gbmv(P) \
+    P(trans) P(m) P(n) P(kl) P(ku) P(alpha) P(a) P(lda) P(x) P(incx) P(beta) P(y) P(incy)
+#define PARAMETERS_gemv(P) P(trans) P(m) P(n) P(alpha) P(a) P(lda) P(x) P(incx) P(beta) P(y) P(incy)
+#define PARAMETERS_sbmv(P) P(uplo) P(n) P(k) P(alpha) P(a) P(lda) P(x) P(incx) P(beta) P(y) P(incy)
+#define PARAMETERS_symv(P) P(uplo) P(n) P(alpha) P(a) P(lda) P(x) P(incx) P(beta) P(y) P(incy)
+#define PARAMETERS_tbmv(P) P(uplo) P(trans) P(diag) P(n) P(k) P(a) P(lda) P(x) P(incx)
+#define PARAMETERS_tbsv PARAMETERS_tbmv
+#define PARAMETERS_trmv(P) P(uplo) P(trans) P(diag) P(n) P(a) P(lda) P(x) P(incx)
+#define PARAMETERS_trsv PARAMETERS_trmv
+#define PARAMETERS_tpsv(P) P(uplo) P(trans) P(diag) P(n) P(a) P(x) P(incx)
+#define PARAMETERS_gemm(P) \
+    P(trans) P(transb) P(m) P(n) P(k) P(alpha) P(a) P(lda) P(b) P(ldb) P(beta) P(c) P(ldc)
+#define PARAMETERS_symm(P) \
+    P(side) P(uplo) P(m) P(n) P(alpha) P(a) P(lda) P(b) P(ldb) P(beta) P(c) P(ldc)
+#define PARAMETERS_syrk(P) P(uplo) P(trans) P(n) P(k) P(alpha) P(a) P(lda) P(beta) P(c) P(ldc)
+#define PARAMETERS_syr2k(P) \
+    P(uplo) P(trans) P(n) P(k) P(alpha) P(a) P(lda) P(b) P(ldb) P(beta) P(c) P(ldc)
+#define PARAMETERS_trmm(P) \
+    P(side) P(uplo) P(trans) P(diag) P(m) P(n) P(alpha) P(a) P(lda) P(b) P(ldb)
+#define PARAMETERS_trsm PARAMETERS_trmm
+#define PARAMETERS_gbtrs(P) P(trans) P(n) P(kl) P(ku) P(nrhs) P(a) P(lda) P(ipiv) P(b) P(ldb) P(info)
+#define PARAMETERS_pbtrs(P) P(uplo) P(n) P(k) P(nrhs) P(a) P(lda) P(b) P(ldb) P(info)
+#define PARAMETERS_tbtrs(P) \
+    P(uplo) P(trans) P(diag) P(n) P(k) P(nrhs) P(a) P(lda) P(b) P(ldb) P(info)
+#define PARAMETERS_getrs(P) P(trans) P(n) P(nrhs) P(a) P(lda) P(ipiv) P(b) P(ldb) P(info)
+#define PARAMETERS_potrs(P) P(uplo) P(n) P(nrhs) P(a) P(lda) P(b) P(ldb) P(info)
+#define PARAMETERS_trtrs(P) P(uplo) P(trans) P(diag) P(n) P(nrhs) P(a) P(lda) P(b) P(ldb) P(info)
+
+/* A cheap upper bound on the elements in each family's operands, by which small calls leave.
+ * V(field) is that argument as a uint64_t. A bound that wraps around only keeps a call on the CPU. */
+#define ELEMENTS_scal(V) V(n)
+#define ELEMENTS_copy(V) (2 * V(n))
+#define ELEMENTS_gbmv(V) ((V(kl) + V(ku) + 2) * (V(m) + V(n)))
+#define ELEMENTS_gemv(V) ((V(m) + 1) * (V(n) + 1))
+#define ELEMENTS_sbmv(V) ((V(k) + 3) * V(n))
+#define ELEMENTS_symv(V) ((V(n) + 2) * V(n))
+#define ELEMENTS_tbmv ELEMENTS_sbmv
+#define ELEMENTS_tbsv ELEMENTS_sbmv
+#define ELEMENTS_trmv ELEMENTS_symv
+#define ELEMENTS_trsv ELEMENTS_symv
+#define ELEMENTS_tpsv ELEMENTS_symv
+#define ELEMENTS_gemm(V) ((V(m) + V(n)) * V(k) + V(m) * V(n))
+#define ELEMENTS_symm(V) ((V(m) + V(n)) * (V(m) + V(n)))
+#define ELEMENTS_syrk(V) ((V(n) + 2 * V(k)) * V(n))
+#define ELEMENTS_syr2k ELEMENTS_syrk
+#define ELEMENTS_trmm ELEMENTS_symm
+#define ELEMENTS_trsm ELEMENTS_symm
+#define ELEMENTS_gbtrs(V) ((2 * V(kl) + V(ku) + 3 + V(nrhs)) * V(n))
+#define ELEMENTS_pbtrs(V) ((V(k) + 1 + V(nrhs)) * V(n))
+#define ELEMENTS_tbtrs ELEMENTS_pbtrs
+#define ELEMENTS_getrs(V) ((V(n) + 2 + V(nrhs)) * V(n))
+#define ELEMENTS_potrs ELEMENTS_getrs
+#define ELEMENTS_trtrs ELEMENTS_getrs
+
+#define ROUTINE_ID(name, NAME, family, precision, variant) ROUTINE_##name,
+enum routine { ALL_ROUTINES(ROUTINE_ID) ROUTINE_COUNT };
+#undef ROUTINE_ID
+
+// clang-format on
+
+/* The plain name, such as "sgbmv". */
+const char *routine_name(enum routine routine);
+
+#endif

@@ -8,6 +8,7 @@ option(BLASLIFT_WERROR "Treat compiler warnings as errors" OFF)
 set(BLASLIFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 include(cmake/toolchain.cmake)
+include(cmake/system_libraries.cmake)
 
 # The build tree has the layout of an installation, so the shim finds its backend in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -22,4 +23,5 @@ if(BLASLIFT_TESTS)
   enable_testing()
   add_subdirectory(c_tests)
   add_subdirectory(fortran_tests)
+  add_subdirectory(scripts/bats/fixtures)
 endif()

@@ -33,3 +33,4 @@ function(add_c_test name)
   set_tests_properties(${name} PROPERTIES LABELS ${TEST_LABEL} SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
+include(kept/tests.cmake)

@@ -1,0 +1,128 @@
+#include "kept/kernel.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <liburing.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <linux/userfaultfd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "process/isolated.h"
+
+size_t page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *map_anonymous(void *address, size_t bytes) {
+    void *start = mmap(address, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED : 0), -1, 0);
+    assert_ptr_not_equal(start, MAP_FAILED);
+    return start;
+}
+
+static int open_async_userfaultfd(void) {
+    enum { USER_MODE_ONLY = 1, WP_ASYNC = 1 << 15 };
+    int faults = (int)syscall(SYS_userfaultfd, O_CLOEXEC | USER_MODE_ONLY);
+    struct uffdio_api api = {.api = UFFD_API, .features = WP_ASYNC};
+    if (faults < 0 || ioctl(faults, UFFDIO_API, &api) == 0)
+        return faults;
+    close(faults);
+    return -1;
+}
+
+bool tracking_is_possible(void) {
+    int faults = prctl(PR_GET_SECCOMP) > 0 ? -1 : open_async_userfaultfd();
+    return faults >= 0 && close(faults) == 0;
+}
+
+int protect_with_own_userfaultfd(void *start, size_t bytes) {
+    int faults = open_async_userfaultfd();
+    struct uffdio_range range = {(uintptr_t)start, bytes};
+    struct uffdio_register registration = {.range = range, .mode = UFFDIO_REGISTER_MODE_WP};
+    struct uffdio_writeprotect protection = {.range = range, .mode = UFFDIO_WRITEPROTECT_MODE_WP};
+    assert_int_equal(ioctl(faults, UFFDIO_REGISTER, &registration), 0);
+    assert_int_equal(ioctl(faults, UFFDIO_WRITEPROTECT, &protection), 0);
+    return faults;
+}
+
+bool filter_userfaultfd(uint32_t action) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_userfaultfd, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, action),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+int close_descriptors(const char *pattern) {
+    int last = -1;
+    for (int descriptor = 0; descriptor < 1024; descriptor++) {
+        char path[40], target[128] = "";
+        snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+        if (readlink(path, target, sizeof target - 1) > 0 && fnmatch(pattern, target, 0) == 0) {
+            close(descriptor);
+            last = descriptor;
+        }
+    }
+    return last;
+}
+
+long proc_number(const char *path, const char *key) {
+    FILE *file = fopen(path, "re");
+    assert_non_null(file);
+    long number = -1;
+    for (char line[256]; number < 0 && fgets(line, sizeof line, file);)
+        if (!strncmp(line, key, strlen(key)))
+            number = strtol(line + strlen(key), NULL, 10);
+    fclose(file);
+    assert_true(number >= 0);
+    return number;
+}
+
+struct ring {
+    struct io_uring queues;
+};
+
+struct ring *ring_open(void *buffer, size_t bytes) {
+    struct ring *ring = malloc(sizeof *ring);
+    if (!ring || io_uring_queue_init(1, &ring->queues, 0) != 0) {
+        free(ring);
+        return NULL;
+    }
+    if (io_uring_register_buffers(&ring->queues, &(struct iovec){buffer, bytes}, 1) == 0)
+        return ring;
+    ring_close(ring);
+    return NULL;
+}
+
+void ring_store(struct ring *ring, void *to, const void *from, size_t bytes) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], from, bytes), bytes);
+    io_uring_prep_read_fixed(io_uring_get_sqe(&ring->queues), ends[0], to, (unsigned)bytes, 0, 0);
+    struct io_uring_cqe *done;
+    assert_int_equal(io_uring_submit(&ring->queues), 1);
+    assert_int_equal(io_uring_wait_cqe(&ring->queues, &done), 0);
+    assert_int_equal(done->res, bytes);
+    io_uring_cqe_seen(&ring->queues, done);
+    close(ends[0]);
+    close(ends[1]);
+}
+
+void ring_close(struct ring *ring) {
+    /* Closing alone would release the pin only some time later. */
+    io_uring_unregister_buffers(&ring->queues);
+    io_uring_queue_exit(&ring->queues);
+    free(ring);
+}

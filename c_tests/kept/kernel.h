@@ -1,0 +1,39 @@
+/* Kernel features that the programs under test use, written apart from the shim's own code. */
+#ifndef BLASLIFT_TESTS_KEPT_KERNEL_H
+#define BLASLIFT_TESTS_KEPT_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+size_t page_size(void);
+
+/* Private anonymous memory, in place of what was at `address` unless that is NULL. */
+void *map_anonymous(void *address, size_t bytes);
+
+/* Whether this kernel and this process meet the conditions of write tracking. */
+bool tracking_is_possible(void);
+
+/* Registers and protects whole pages with a new asynchronous userfaultfd, and returns that. */
+int protect_with_own_userfaultfd(void *start, size_t bytes);
+
+/* From now on userfaultfd(2) meets this SECCOMP_RET_ action. False if filters are unsupported. */
+bool filter_userfaultfd(uint32_t action);
+
+/* Closes the descriptors whose link in /proc matches the pattern. Returns the last, or -1. */
+int close_descriptors(const char *pattern);
+
+/* A number from a file of "key: number" lines, such as /proc/self/status. */
+long proc_number(const char *path, const char *key);
+
+/* An io_uring with one registered, and so pinned, buffer. */
+struct ring;
+
+/* NULL where the system refuses io_uring. */
+struct ring *ring_open(void *buffer, size_t bytes);
+
+/* The kernel copies `bytes` to a place in the buffer through the pin, as a device would. */
+void ring_store(struct ring *ring, void *to, const void *from, size_t bytes);
+void ring_close(struct ring *ring);
+
+#endif

@@ -1,0 +1,52 @@
+#include "process/isolated.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SKIPPED = 77, HANG_SECONDS = 120 };
+
+static int exit_status(pid_t child) {
+    int status = 0;
+    assert_true(child > 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    if (WIFSIGNALED(status))
+        fail_msg("the child process ended by a signal: %s", strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status);
+}
+
+void assert_child_succeeds(pid_t child) {
+    assert_int_equal(exit_status(child), 0);
+}
+
+void run_isolated(void (*body)(void)) {
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        /* Otherwise a failure would jump back into this process's copy of the runner. */
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        setvbuf(stdout, NULL, _IONBF, 0);
+        static const int caught_by_cmocka[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS};
+        for (size_t i = 0; i < sizeof caught_by_cmocka / sizeof *caught_by_cmocka; i++)
+            signal(caught_by_cmocka[i], SIG_DFL);
+        alarm(HANG_SECONDS);
+        body();
+        exit(0);
+    }
+    int status = exit_status(child);
+    if (status == SKIPPED)
+        skip();
+    assert_int_equal(status, 0);
+}
+
+void run_isolated_test(void **state) {
+    run_isolated(((struct isolated *)*state)->body);
+}
+
+void skip_isolated(const char *why) {
+    printf("skipped: %s\n", why);
+    _exit(SKIPPED);
+}

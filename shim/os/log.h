@@ -8,4 +8,7 @@ void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* At log level 2. */
 void log_detail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* At any level, and without reading the settings. Control characters are escaped. */
+void log_line(const char *message);
+
 #endif

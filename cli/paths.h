@@ -1,0 +1,10 @@
+/* The parts of this installation, found relative to the running executable. */
+#ifndef BLASLIFT_CLI_PATHS_H
+#define BLASLIFT_CLI_PATHS_H
+
+/* Absolute paths in static storage. The files themselves may be missing. */
+const char *paths_library_folder(void); /* PREFIX/lib */
+const char *paths_shim(void);           /* PREFIX/lib/libblaslift.so */
+const char *paths_cuda_backend(void);   /* PREFIX/lib/blaslift/cuda.so */
+
+#endif

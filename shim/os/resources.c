@@ -1,0 +1,176 @@
+#include "os/resources.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/file_io.h"
+#include "os/text.h"
+
+enum { MOST_CPUS = 8192, UNLIMITED = INT_MAX };
+
+/* Slurm comes last: under mpirun in a batch job, its variables describe mpirun's daemon. */
+static const struct launcher {
+    const char *local_rank, *local_ranks, *rank, *node;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK", NULL},
+    {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", NULL},
+    {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_RANK", NULL},
+    {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID", "SLURM_NODEID"},
+};
+
+struct placement {
+    int local_rank, local_ranks, rank;
+};
+
+static struct slice variable(const char *name) {
+    return slice_trim(slice_of(name ? getenv(name) : NULL));
+}
+
+/* One node's entry in a list such as "4(x2),3", which means 4, 4, 3. Returns 0 if there is none. */
+static int ranks_on_node(struct slice list, uint64_t node) {
+    uint64_t ranks;
+    while (slice_take_number(&list, INT_MAX, &ranks)) {
+        uint64_t nodes = 1;
+        if (slice_skip(&list, "(x") &&
+            !(slice_take_number(&list, INT_MAX, &nodes) && slice_skip(&list, ")")))
+            break;
+        if (list.length && !slice_skip(&list, ","))
+            break;
+        if (node < nodes)
+            return (int)ranks;
+        node -= nodes;
+    }
+    return 0;
+}
+
+static struct placement find_placement(void) {
+    for (size_t i = 0; i < sizeof launchers / sizeof launchers[0]; i++) {
+        const struct launcher *launcher = &launchers[i];
+        struct placement found;
+        if (!slice_to_int(variable(launcher->local_rank), 0, INT_MAX - 1, &found.local_rank))
+            continue;
+        int node = 0;
+        slice_to_int(variable(launcher->node), 0, INT_MAX, &node);
+        found.local_ranks = ranks_on_node(variable(launcher->local_ranks), node);
+        if (found.local_ranks <= found.local_rank)
+            found.local_ranks = found.local_rank + 1;
+        if (!slice_to_int(variable(launcher->rank), 0, INT_MAX, &found.rank))
+            found.rank = found.local_rank;
+        return found;
+    }
+    return (struct placement){.local_ranks = 1};
+}
+
+int resources_local_rank(void) {
+    return find_placement().local_rank;
+}
+
+int resources_local_ranks(void) {
+    return find_placement().local_ranks;
+}
+
+int resources_rank(void) {
+    return find_placement().rank;
+}
+
+static int least_of(int a, int b) {
+    return a < b ? a : b;
+}
+
+static struct slice read_under(const char *directory, const char *name, char *buffer, size_t size) {
+    char path_buffer[PATH_MAX];
+    struct text path = text_in(path_buffer, sizeof path_buffer);
+    text_add(&path, "%s/%s", directory, name);
+    bool found = !path.cut && file_read(path_buffer, buffer, size) > 0;
+    return slice_trim(slice_of(found ? buffer : NULL));
+}
+
+/* "max" and "-1" mean no quota. */
+static int quota_cores(struct slice quota_text, struct slice period_text) {
+    uint64_t quota, period;
+    if (!slice_take_number(&quota_text, UINT64_MAX, &quota) ||
+        !slice_take_number(&period_text, UINT64_MAX, &period) || period == 0)
+        return UNLIMITED;
+    return quota / period < UNLIMITED ? (int)(quota / period) : UNLIMITED;
+}
+
+/* Counts a list such as "0-3,8". */
+static int listed_cores(struct slice list) {
+    int count = 0;
+    for (uint64_t first, last; count < MOST_CPUS && slice_take_number(&list, MOST_CPUS, &first);) {
+        if (!slice_skip(&list, "-") || !slice_take_number(&list, MOST_CPUS, &last) || last < first)
+            last = first;
+        count += (int)(last - first + 1);
+        slice_skip(&list, ",");
+    }
+    return count ? count : UNLIMITED;
+}
+
+/* The least of the quota and the cpuset of one cgroup, of either version. */
+static int cores_of_group(const char *directory) {
+    char first[1024], second[64];
+    struct slice v2 = read_under(directory, "cpu.max", first, sizeof first);
+    struct slice v2_quota = slice_next(&v2, " ");
+    int cores = quota_cores(v2_quota, slice_trim(v2));
+    cores = least_of(
+        cores, quota_cores(read_under(directory, "cpu.cfs_quota_us", first, sizeof first),
+                           read_under(directory, "cpu.cfs_period_us", second, sizeof second)));
+    return least_of(cores, listed_cores(read_under(directory, "cpuset.cpus", first, sizeof first)));
+}
+
+/* Ancestors limit a group too. In a container, only the topmost of them may be visible. */
+static int cores_of_ancestry(const char *root, struct slice controllers, struct slice group) {
+    char buffer[PATH_MAX];
+    struct text directory = text_in(buffer, sizeof buffer);
+    text_add(&directory, "%s/sys/fs/cgroup/%.*s", root, (int)controllers.length, controllers.begin);
+    int cores = cores_of_group(buffer);
+    for (struct slice name; (name = slice_next(&group, "/")).length && !slice_is(name, "..");) {
+        text_add(&directory, "/%.*s", (int)name.length, name.begin);
+        cores = least_of(cores, cores_of_group(buffer));
+    }
+    return cores;
+}
+
+/* Lines read "ID:CONTROLLERS:GROUP", with no controllers in version 2. */
+static int cgroup_cores(const char *root) {
+    char buffer[8192];
+    struct slice lines = read_under(root, "proc/self/cgroup", buffer, sizeof buffer);
+    int cores = UNLIMITED;
+    for (struct slice line; (line = slice_next(&lines, "\n")).length;) {
+        slice_next(&line, ":");
+        if (slice_skip(&line, "::")) {
+            cores = least_of(cores, cores_of_ancestry(root, slice_of(""), line));
+            continue;
+        }
+        struct slice controllers = slice_next(&line, ":");
+        slice_skip(&line, ":");
+        for (struct slice name; (name = slice_next(&controllers, ",")).length;)
+            if (slice_is(name, "cpu") || slice_is(name, "cpuset"))
+                cores = least_of(cores, cores_of_ancestry(root, name, line));
+    }
+    return cores;
+}
+
+/* Ranks that are bound to cores of their own keep their whole masks, since an even share of the
+ * machine is no smaller; ranks whose masks overlap get that share. */
+int resources_cores_under(const char *root, int mask_cores, int online_cores) {
+    int machine = online_cores > mask_cores ? online_cores : mask_cores;
+    int share = least_of(machine, cgroup_cores(root)) / resources_local_ranks();
+    int cores = least_of(mask_cores, share);
+    return cores > 1 ? cores : 1;
+}
+
+int resources_cores(void) {
+    int error = errno;
+    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
+    int online = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    bool has_mask = sched_getaffinity(0, sizeof mask, mask) == 0;
+    int cores =
+        resources_cores_under("", has_mask ? CPU_COUNT_S(sizeof mask, mask) : online, online);
+    errno = error;
+    return cores;
+}

@@ -1,0 +1,14 @@
+# The parts of the shim that the command and the unit tests use too.
+set(os ${PROJECT_SOURCE_DIR}/shim/os)
+add_library(os_support STATIC
+  ${os}/file_io.c ${os}/log.c ${os}/nvblas.c ${os}/resources.c ${os}/settings.c
+  ${os}/settings_table.c ${os}/text.c ${PROJECT_SOURCE_DIR}/shim/routines/names.c)
+target_include_directories(os_support PUBLIC ${PROJECT_SOURCE_DIR}/shim)
+
+add_executable(blaslift_cli
+  command.c flags.c info.c info_settings.c main.c paths.c preload.c probe.c probe_driver.c
+  probe_shim.c run.c supervise.c)
+set_target_properties(blaslift_cli PROPERTIES OUTPUT_NAME blaslift)
+target_compile_definitions(blaslift_cli PRIVATE BLASLIFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(blaslift_cli PRIVATE os_support ${CMAKE_DL_LIBS})
+add_dependencies(blaslift_cli blaslift)

@@ -7,6 +7,11 @@ enum { DEFAULT_MIN_BYTES = 1 << 20, MOST_THREADS = 1024, MILLION = 1000000 };
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+const char *const mode_words[] = {
+    [MODE_AUTO] = "auto", [MODE_GPU] = "gpu", [MODE_CPU] = "cpu", NULL};
+const char *const reuse_words[] = {
+    [REUSE_AUTO] = "auto", [REUSE_HASH] = "hash", [REUSE_OFF] = "off", NULL};
+
 static const char list_separators[] = ",; \t";
 
 /* The word's place in the list, or -1. */
@@ -115,8 +120,7 @@ bool settings_mark_routines(bool marks[ROUTINE_COUNT], struct slice name, struct
 
 static bool parse_mode(struct settings_store *store, struct slice value, struct text *hint) {
     (void)hint;
-    int mode =
-        find_word(value, WORDS([MODE_AUTO] = "auto", [MODE_GPU] = "gpu", [MODE_CPU] = "cpu"));
+    int mode = find_word(value, mode_words);
     if (mode >= 0)
         store->settings.mode = mode;
     return mode >= 0;
@@ -124,8 +128,7 @@ static bool parse_mode(struct settings_store *store, struct slice value, struct 
 
 static bool parse_reuse(struct settings_store *store, struct slice value, struct text *hint) {
     (void)hint;
-    int reuse =
-        find_word(value, WORDS([REUSE_AUTO] = "auto", [REUSE_HASH] = "hash", [REUSE_OFF] = "off"));
+    int reuse = find_word(value, reuse_words);
     if (reuse >= 0)
         store->settings.reuse = reuse;
     return reuse >= 0;
@@ -269,6 +272,14 @@ const struct setting setting_table[SETTING_COUNT] = {
         "0, 1 or 2", "1", .parse = parse_log},
 };
 // clang-format on
+
+const char *setting_path(const struct settings *settings, enum setting_id id) {
+    const char *const paths[SETTING_COUNT] = {[SETTING_BLAS] = settings->blas,
+                                              [SETTING_LAPACK] = settings->lapack,
+                                              [SETTING_BACKEND] = settings->backend,
+                                              [SETTING_REPORT] = settings->report};
+    return paths[id];
+}
 
 /* Leaves the paths' pages untouched, so that they cost no memory. */
 void settings_reset(struct settings_store *store) {

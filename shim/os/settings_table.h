@@ -49,6 +49,11 @@ struct setting {
 };
 
 extern const struct setting setting_table[SETTING_COUNT];
+/* Indexed by enum mode and enum reuse, and ended by NULL. */
+extern const char *const mode_words[], *const reuse_words[];
+
+/* The value of a setting that names a file; NULL if it is unset or names none. */
+const char *setting_path(const struct settings *settings, enum setting_id id);
 
 void settings_reset(struct settings_store *store);
 

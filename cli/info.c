@@ -1,0 +1,147 @@
+/* blaslift info */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "flags.h"
+#include "info_settings.h"
+#include "os/log.h"
+#include "paths.h"
+#include "probe.h"
+
+static const char introduction[] =
+    "Usage: blaslift info [OPTION]...\n\n"
+    "Shows the BLAS, driver, GPUs, change detection and settings that a program would get,\n"
+    "checks a few calls, and says how to mend what is missing. A missing GPU is no failure:\n"
+    "the exit status is 1 only if the calls could not be made or gave a wrong result.\n";
+
+__attribute__((format(printf, 2, 3))) static void row(const char *label, const char *format, ...) {
+    char raw[2 * PATH_MAX], safe[2 * PATH_MAX];
+    struct text value = text_in(raw, sizeof raw), printable = text_in(safe, sizeof safe);
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&value, format, arguments);
+    va_end(arguments);
+    text_add_printable(&printable, slice_of(raw));
+    printf("%-18s%s\n", label, safe);
+}
+
+static void mend(const char *remedy) {
+    row("", "to mend: %s", remedy);
+}
+
+static void print_driver(const struct driver_findings *driver) {
+    if (driver->cuda_version)
+        row("Driver", "%s%ssupports CUDA %d.%d", driver->release, driver->release[0] ? ", " : "",
+            driver->cuda_version / 1000, driver->cuda_version % 1000 / 10);
+    else
+        row("Driver", "none");
+    for (int i = 0; i < driver->gpu_count; i++) {
+        const struct gpu *gpu = &driver->gpus[i];
+        char label[32], memory[32];
+        struct text size = text_in(memory, sizeof memory);
+        snprintf(label, sizeof label, "GPU %d", i);
+        text_add_size(&size, gpu->bytes);
+        row(label, "%s, %s, compute capability %d.%d", gpu->name, memory, gpu->major, gpu->minor);
+    }
+    if (driver->problem[0]) {
+        row("GPU", "none: %s", driver->problem);
+        mend(driver->remedy);
+    }
+}
+
+static const char *backend_remedy(const struct settings *settings,
+                                  const struct driver_findings *driver) {
+    if (settings->backend)
+        return "check BLASLIFT_BACKEND, or unset it to use cuda.so";
+    if (access(paths_cuda_backend(), F_OK) != 0)
+        return "this build has no cuda.so; build blaslift where CUDA Toolkit 12 or later is "
+               "installed";
+    if (driver->problem[0])
+        return "make a GPU available, as said above";
+    for (int i = 0; i < settings->device_count; i++)
+        if (settings->devices[i] >= driver->gpu_count)
+            return "choose one of the GPUs above in BLASLIFT_DEVICE";
+    return "free the GPU if it is full, update the driver, or rebuild blaslift with a CUDA Toolkit "
+           "that this driver and GPU support";
+}
+
+static void print_backend(const struct self_check *check, const char *remedy) {
+    if (check->backend[0]) {
+        row("Backend", "%s on %s", check->backend, check->device);
+        return;
+    }
+    row("Backend", "none: %s", check->backend_problem);
+    mend(remedy);
+}
+
+static void print_change_detection(const struct self_check *check, enum reuse reuse) {
+    const char *label = "Change detection";
+    if (reuse == REUSE_OFF) {
+        row(label, "none: BLASLIFT_REUSE is off, so each call uploads its matrix");
+    } else if (check->tracked) {
+        row(label, "write tracking");
+    } else if (check->hashed && reuse == REUSE_HASH) {
+        row(label, "hash, as BLASLIFT_REUSE asks");
+    } else if (check->hashed) {
+        row(label, "hash; write tracking did not serve%s%s", check->untracked[0] ? ": " : "",
+            check->untracked);
+        row("", "tracking is faster, and needs Linux 6.7 or later with userfaultfd allowed");
+    } else {
+        row(label, "unknown: no matrix was kept on a GPU");
+    }
+}
+
+static bool print_self_check(const struct self_check *check) {
+    const char *label = "Self-check";
+    if (check->problem[0]) {
+        row(label, "FAILED: %s", check->problem);
+        mend(check->remedy);
+        return false;
+    }
+    if (check->right_results < SELF_CHECK_CALLS || !check->noticed_change) {
+        row(label, "FAILED: sgbmv gave a wrong result%s",
+            check->right_results < SELF_CHECK_CALLS ? "" : " after its matrix changed");
+        mend(check->gpu_calls ? "set BLASLIFT_MODE=cpu until the cause is found"
+                              : "the real BLAS computed it; name another in BLASLIFT_BLAS");
+        return false;
+    }
+    if (check->gpu_calls == SELF_CHECK_CALLS)
+        row(label, "passed: %d sgbmv calls offloaded, all right", SELF_CHECK_CALLS);
+    else
+        row(label, "right results, but %d of %d sgbmv calls ran on the CPU (%s)",
+            SELF_CHECK_CALLS - (int)check->gpu_calls, SELF_CHECK_CALLS, check->cpu_reason);
+    return true;
+}
+
+int info_main(int argc, char **argv) {
+    static struct settings_store store;
+    static struct driver_findings driver;
+    static struct self_check check;
+    int first = flags_apply(argc, argv);
+    if (first == FLAGS_HELP)
+        return flags_print_help(introduction);
+    if (first == FLAGS_BAD)
+        return EXIT_USAGE;
+    if (first < argc) {
+        complain("info takes only options, not \"%s\"; see blaslift info --help", argv[first]);
+        return EXIT_USAGE;
+    }
+    settings_read(&store, environ, false, log_line);
+
+    row("blaslift", "%s, %s", BLASLIFT_VERSION, paths_shim());
+    probe_driver(&driver);
+    print_driver(&driver);
+    probe_shim(&check);
+    if (!check.problem[0]) {
+        row("BLAS", "%s", check.blas[0] ? check.blas : "unknown");
+        print_backend(&check, backend_remedy(&store.settings, &driver));
+        print_change_detection(&check, store.settings.reuse);
+    }
+    bool passed = print_self_check(&check);
+    putchar('\n');
+    print_settings(&store);
+    return finish_output(passed ? EXIT_SUCCESS : EXIT_FAILURE);
+}

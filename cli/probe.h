@@ -1,0 +1,46 @@
+/* What `blaslift info` finds out by trying. Each probe runs in a child process, since a broken
+ * driver or library may crash or hang. */
+#ifndef BLASLIFT_CLI_PROBE_H
+#define BLASLIFT_CLI_PROBE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_GPUS = 16, PROBLEM_ROOM = 1024, SELF_CHECK_CALLS = 10 };
+
+struct driver_findings {
+    char problem[PROBLEM_ROOM]; /* empty if there is a GPU */
+    const char *remedy;
+    char release[64];
+    int cuda_version; /* such as 12040; 0 with no driver */
+    int gpu_count;
+    struct gpu {
+        char name[128];
+        size_t bytes;
+        int major, minor;
+    } gpus[MOST_GPUS];
+};
+
+struct self_check {
+    char problem[PROBLEM_ROOM]; /* empty if all calls were made */
+    const char *remedy;
+    int right_results;
+    bool noticed_change;
+    int64_t gpu_calls, tracked, hashed;
+    char cpu_reason[32];
+    /* From the report; empty for null. */
+    char blas[PATH_MAX], backend[64], device[256];
+    char backend_problem[PROBLEM_ROOM], untracked[PROBLEM_ROOM];
+};
+
+void probe_driver(struct driver_findings *findings);
+void probe_shim(struct self_check *check);
+
+/* Runs `work` in a child on a copy of `findings`, then copies that back, even if the child died.
+ * Returns the child's exit status, or -1; unless that is 0, `problem` says how it ended. */
+int probe_in_child(void (*work)(void *findings), void *findings, size_t size,
+                   char problem[PROBLEM_ROOM]);
+
+#endif

@@ -1,0 +1,116 @@
+/* Asks NVIDIA's driver about itself and its GPUs. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/file_io.h"
+#include "os/text.h"
+#include "probe.h"
+
+/* The values in cuda.h, which the command must build without. */
+enum { STUB_LIBRARY = 34, NO_DEVICE = 100, DRIVER_MISMATCH = 803 };
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
+
+static const char general_remedy[] =
+    "see whether nvidia-smi works, and reinstall the driver if not";
+
+struct driver {
+    int (*init)(unsigned flags);
+    int (*version)(int *version);
+    int (*error_text)(int error, const char **text);
+    int (*count)(int *count);
+    int (*device)(int *device, int index);
+    int (*name)(char *name, int room, int device);
+    int (*memory)(size_t *bytes, int device);
+    int (*attribute)(int *value, int attribute, int device);
+};
+
+static bool find_function(void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+static bool load_driver(struct driver *driver) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    return library && find_function(library, "cuInit", &driver->init) &&
+           find_function(library, "cuDriverGetVersion", &driver->version) &&
+           find_function(library, "cuGetErrorString", &driver->error_text) &&
+           find_function(library, "cuDeviceGetCount", &driver->count) &&
+           find_function(library, "cuDeviceGet", &driver->device) &&
+           find_function(library, "cuDeviceGetName", &driver->name) &&
+           find_function(library, "cuDeviceTotalMem_v2", &driver->memory) &&
+           find_function(library, "cuDeviceGetAttribute", &driver->attribute);
+}
+
+static const char *remedy_for(int error) {
+    if (error == STUB_LIBRARY)
+        return "take the CUDA Toolkit's stubs folder out of LD_LIBRARY_PATH, and install the "
+               "driver";
+    if (error == DRIVER_MISMATCH)
+        return "the driver's library and kernel module differ; reboot after a driver update";
+    if (error == NO_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
+        return "CUDA_VISIBLE_DEVICES is set and may hide the GPUs; unset it";
+    if (error == NO_DEVICE)
+        return "ask for a GPU (docker run --gpus all, srun --gpus=1), and check nvidia-smi";
+    return general_remedy;
+}
+
+static int describe_gpu(const struct driver *driver, int index, struct gpu *gpu) {
+    int device, error = driver->device(&device, index);
+    if (error)
+        return error;
+    driver->memory(&gpu->bytes, device);
+    driver->attribute(&gpu->major, CAPABILITY_MAJOR, device);
+    driver->attribute(&gpu->minor, CAPABILITY_MINOR, device);
+    return driver->name(gpu->name, sizeof gpu->name - 1, device);
+}
+
+static void ask_driver(void *shared) {
+    struct driver_findings *findings = shared;
+    struct driver driver;
+    if (!load_driver(&driver)) {
+        snprintf(findings->problem, PROBLEM_ROOM, "%s", dlerror());
+        findings->remedy = "install NVIDIA's driver; in a container, pass the GPU in "
+                           "(docker run --gpus all)";
+        return;
+    }
+    driver.version(&findings->cuda_version);
+    int count = 0, error = driver.init(0);
+    if (!error)
+        error = driver.count(&count);
+    if (!error && count == 0)
+        error = NO_DEVICE;
+    for (int i = 0; !error && i < count && i < MOST_GPUS; i++) {
+        error = describe_gpu(&driver, i, &findings->gpus[i]);
+        findings->gpu_count += !error;
+    }
+    if (error) {
+        const char *text = NULL;
+        driver.error_text(error, &text);
+        snprintf(findings->problem, PROBLEM_ROOM, "%s (CUDA error %d)",
+                 text ? text : "the driver failed", error);
+        findings->remedy = remedy_for(error);
+    }
+}
+
+/* The first word of the kernel module's banner that looks like 580.65.06. */
+static void read_release(struct driver_findings *findings) {
+    char banner[512];
+    file_read("/proc/driver/nvidia/version", banner, sizeof banner);
+    struct slice rest = slice_of(banner);
+    for (struct slice word; (word = slice_next(&rest, " \n")).length;) {
+        if (strspn(word.begin, "0123456789.") == word.length) {
+            snprintf(findings->release, sizeof findings->release, "%.*s", (int)word.length,
+                     word.begin);
+            return;
+        }
+    }
+}
+
+void probe_driver(struct driver_findings *findings) {
+    *findings = (struct driver_findings){.remedy = general_remedy};
+    read_release(findings);
+    probe_in_child(ask_driver, findings, sizeof *findings, findings->problem);
+}

@@ -1,0 +1,41 @@
+# Ordinary programs, built into examples/. None knows of blaslift: each links to the system's BLAS.
+if(NOT TARGET system::blas)
+  return()
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+
+# add_example(NAME SOURCE [LIBRARY...]) builds it where all of its libraries exist.
+function(add_example name source)
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      return()
+    endif()
+  endforeach()
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN} system::blas m)
+endfunction()
+
+add_example(band_job_c band_job.c)
+add_example(triangle_storage triangle_storage.c)
+add_example(halve_vector halve_vector.c)
+
+if(BLASLIFT_HAS_CUDA)
+  add_example(halve_device_vector halve_vector.c CUDA::cudart_static)
+  target_compile_definitions(halve_device_vector PRIVATE ON_DEVICE)
+  add_example(device_copy device_copy.c CUDA::cudart_static)
+  add_example(device_product device_product.c CUDA::cudart_static)
+endif()
+
+if(CMAKE_Fortran_COMPILER)
+  find_system_library(arpack arpack)
+  find_system_library(scalapack scalapack-openmpi scalapack)
+  add_library(example_support STATIC support.f90)
+
+  add_example(band_job band_job.f90 example_support)
+  add_example(heat_rod heat_rod.f90 example_support system::lapack)
+  add_example(heat_plate heat_plate.f90 example_support system::lapack)
+  add_example(arpack_well arpack_well.f90 example_support system::arpack)
+  add_example(small_calls small_calls.f90 example_support)
+  add_example(one_large_call one_large_call.f90 example_support)
+  add_example(scalapack_solve scalapack_solve.f90 example_support system::scalapack)
+endif()

@@ -34,3 +34,4 @@ function(add_c_test name)
 endfunction()
 
 include(kept/tests.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/test_lists.cmake)

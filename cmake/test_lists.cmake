@@ -1,0 +1,27 @@
+# What the scripts need to know of the C tests, gathered once their folder has declared them all:
+# the targets c_tests_all and c_tests_LABEL, and the file LABEL.txt with each label's programs.
+function(list_tests_by_label)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  get_directory_property(tests TESTS)
+  foreach(label all backend threads)
+    add_custom_target(c_tests_${label})
+    if(TARGET backend_host)
+      add_dependencies(c_tests_${label} backend_host)
+    endif()
+  endforeach()
+  add_dependencies(c_tests_all ${targets})
+
+  foreach(label backend threads)
+    set(lines "")
+    foreach(test IN LISTS tests)
+      get_test_property(${test} LABELS labels)
+      if(label IN_LIST labels)
+        add_dependencies(c_tests_${label} ${test})
+        string(APPEND lines "${test}\n")
+      endif()
+    endforeach()
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${label}.txt "${lines}")
+  endforeach()
+endfunction()
+
+cmake_language(DEFER CALL list_tests_by_label)

@@ -134,3 +134,9 @@ require_host_backend() {
 require_wheels() {
     "$WHEEL_PYTHON" -c 'import numpy, scipy' 2>/dev/null || skip "NumPy and SciPy are not installed"
 }
+
+# It was built, and the libraries that it was linked to are on this machine too.
+require_example() {
+    require_file "$EXAMPLES/$1"
+    [[ $(ldd "$EXAMPLES/$1") != *'not found'* ]] || skip "a library that $1 needs is not installed"
+}

@@ -1,0 +1,107 @@
+# Runs Netlib's test programs with offload forced. They exit with 0 whatever they find, so their
+# text is the verdict. NETLIB_FULL=1 leaves their input files as they are shipped.
+# shellcheck shell=bash
+
+PRECISIONS=(s d c z)
+
+setup() {
+    use_reference_libraries
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# trimmed FILE [LABEL VALUES]...: the input file with other values on the line that ends in each
+# label, and their number on the line before.
+trimmed() {
+    local file=$1
+    shift
+    [[ -z ${NETLIB_FULL:-} ]] || set --
+    awk -v changes="$(printf '%s;' "$@")" '
+        BEGIN { count = split(changes, change, ";") }
+        { line[NR] = $0 }
+        END {
+            for (i = 1; i < count - 1; i += 2)
+                for (j = 2; j <= NR; j++)
+                    if (toupper(line[j]) ~ "[0-9)] +VALUES OF " change[i] "( |$)") {
+                        line[j - 1] = split(change[i + 1], unused, " ")
+                        line[j] = change[i + 1]
+                    }
+            for (j = 1; j <= NR; j++)
+                print line[j]
+        }' "$file"
+}
+
+# assert_verdicts FILE PHRASE COUNT: that many lines say the phrase, and none complains.
+assert_verdicts() {
+    if grep -iE 'fail|fatal|suspect|\*\*\*' "$1" || (($3 == 0 || $(grep -c "$2" "$1") != $3)); then
+        echo "wanted $3 times \"$2\", and no complaint, in:"
+        tail -n 50 "$1"
+        return 1
+    fi
+}
+
+# assert_cpu_only_for REASON...: no call stayed on the CPU for any other reason.
+assert_cpu_only_for() {
+    local allowed
+    allowed=$(printf '"%s",' "$@")
+    assert_report "[.routines[].cpu_reasons // {} | keys[]] - [${allowed%,}] == []"
+}
+
+# routines_of LEVEL PRECISION: the offloaded routines.
+routines_of() {
+    local names
+    case $1$2 in
+    1[sd]) names=(scal copy) ;;
+    1c) names=(scal copy sscal) ;;
+    1z) names=(scal copy dscal) ;;
+    2[sd]) names=(gemv gbmv symv sbmv trmv tbmv trsv tbsv tpsv) ;;
+    2[cz]) names=(gemv gbmv hemv hbmv trmv tbmv trsv tbsv tpsv) ;;
+    3[sd]) names=(gemm symm syrk syr2k trmm trsm) ;;
+    3[cz]) names=(gemm symm syrk syr2k trmm trsm hemm herk her2k) ;;
+    esac
+    printf '%s\n' "${names[@]/#/$2}"
+}
+
+# check_blas_level fortran|cblas LEVEL: in all four precisions.
+check_blas_level() {
+    local interface=$1 level=$2 precision program shipped layouts routines
+    for precision in "${PRECISIONS[@]}"; do
+        if [[ $interface == fortran ]]; then
+            program=xblat$level$precision shipped=${precision}blat$level.in layouts=1
+        else
+            program=x${precision}cblat$level shipped=${precision}in$level layouts=2
+        fi
+        echo "$program"
+        require_file "$BLAS_TESTS_DIR/$program"
+
+        if ((level == 1)); then
+            offloaded "$BLAS_TESTS_DIR/$program" >verdicts
+            assert_verdicts verdicts '[-] PASS -' "$(grep -c 'Test of subprogram' verdicts)"
+        else
+            trimmed "$BLAS_TESTS_DIR/$shipped" N '0 1 3 9' K '0 1 4' 'INCX AND INCY' '1 -2' >input
+            offloaded "$BLAS_TESTS_DIR/$program" <input >verdicts
+            [[ $interface == cblas ]] || cat "${shipped%.in}.out" >>verdicts
+            routines=$(grep -c 'T PUT F FOR NO TEST' input)
+            assert_verdicts verdicts 'PASSED THE TESTS OF ERROR-EXITS' "$routines"
+            assert_verdicts verdicts 'PASSED THE .*COMPUTATIONAL TESTS' $((routines * layouts))
+        fi
+
+        mapfile -t routines < <(routines_of "$level" "$precision")
+        assert_offloaded "${routines[@]}"
+        assert_cpu_only_for illegal_argument nothing_to_do special_case
+    done
+}
+
+# check_lapack PRECISION: the paths of the linear equation tests that reach the offloaded solvers.
+check_lapack() {
+    local precision=$1 program=$LAPACK_TESTS_DIR/xlintst$1 solvers=(gbtrs pbtrs tbtrs getrs potrs trtrs)
+    require_file "$program"
+    trimmed "$LAPACK_TESTS_DIR/${precision}test.in" M '0 1 6' N '0 1 6' NRHS '1 2' |
+        grep -E '^([^SDCZ]|Data|.(GB|PB|TB|GE|PO|TR) )' >input
+    offloaded "$program" <input >verdicts
+    # GB, PB, GE and PO also have drivers.
+    assert_verdicts verdicts 'All tests for .* passed the threshold' 10
+    assert_verdicts verdicts 'passed the tests of the error exits' 10
+    assert_offloaded "${solvers[@]/#/$precision}"
+    # Some of its matrices are singular, or scaled to overflow.
+    assert_cpu_only_for illegal_argument nothing_to_do special_case not_finite inaccurate overlap
+}

@@ -1,0 +1,17 @@
+#!/usr/bin/env bats
+# Netlib's tests of the Fortran BLAS.
+
+load common
+load netlib
+
+@test "Level 1 passes in four precisions" {
+    check_blas_level fortran 1
+}
+
+@test "Level 2 passes in four precisions" {
+    check_blas_level fortran 2
+}
+
+@test "Level 3 passes in four precisions" {
+    check_blas_level fortran 3
+}

@@ -1,0 +1,21 @@
+#!/usr/bin/env bats
+# LAPACK's own tests of its GB, PB, TB, GE, PO and TR paths.
+
+load common
+load netlib
+
+@test "the linear equation tests pass in single precision" {
+    check_lapack s
+}
+
+@test "the linear equation tests pass in double precision" {
+    check_lapack d
+}
+
+@test "the linear equation tests pass in single complex precision" {
+    check_lapack c
+}
+
+@test "the linear equation tests pass in double complex precision" {
+    check_lapack z
+}

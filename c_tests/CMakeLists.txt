@@ -35,3 +35,5 @@ endfunction()
 
 include(kept/tests.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/test_lists.cmake)
+include(unit/tests.cmake)
+include(suites.cmake)

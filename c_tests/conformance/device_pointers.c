@@ -1,0 +1,179 @@
+/* With BLASLIFT_DEVICE_POINTERS=1, any operand may be in the program's own device memory. A CPU
+ * library that was handed such an address would crash, on either backend. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "support/algebra.h"
+#include "support/device.h"
+#include "support/harness.h"
+#include "support/known_values.h"
+#include "support/random.h"
+#include "support/shapes.h"
+
+enum { ORDER = 21, WIDTH = 3 };
+
+/* At least one operand is on the device. */
+static struct trial open_mixed(struct problem problem, uint64_t *state) {
+    static const enum place choices[] = {PLACE_ROOMY, PLACE_ROOMY, PLACE_DEVICE, PLACE_MANAGED};
+    enum place places[ROLE_COUNT];
+    enum role role;
+    for (role = 0; role < ROLE_COUNT; role++)
+        places[role] = choices[random_below(state, COUNT_OF(choices))];
+    do
+        role = random_below(state, ROLE_COUNT);
+    while (!problem.operands[role].data);
+    places[role] = PLACE_DEVICE;
+    return trial_open(problem, places);
+}
+
+static struct problem small_problem(const struct blas_routine *routine, uint64_t seed) {
+    struct arguments call = plain_arguments(ORDER, WIDTH);
+    set_letters(routine, &call, random_below(&seed, letter_combinations(routine)));
+    call.diag = 'N';
+    return gapped_problem(routine, call, &seed);
+}
+
+/* MIN_BYTES keeps its default here, so small calls prove that device operands pass at any size. */
+static void random_shapes(const void *routine) {
+    uint64_t state = seed_for(routine, __func__);
+    int first = random_below(&state, letter_combinations(routine));
+    for (int i = 0; i < random_problem_count() / 3 + 1; i++) {
+        int64_t elements = i == 0 ? 1 : random_problem_elements();
+        struct trial trial =
+            open_mixed(random_problem(routine, first + i, elements, &state), &state);
+        trial_offload(&trial, 1 + i % 2, trial_require_right);
+        trial_close(&trial);
+    }
+}
+
+/* No hash or page tracking sees a write on the device, so nothing may be kept from there. */
+static void edits_on_the_device(const void *routine) {
+    static const enum place places[ROLE_COUNT] = {
+        [ROLE_A] = PLACE_DEVICE, [ROLE_PIVOTS] = PLACE_DEVICE};
+    uint64_t state = seed_for(routine, __func__);
+    struct arguments call = plain_arguments(is_band(routine) ? 3000 : 30, WIDTH);
+    struct trial trial = trial_open(gapped_problem(routine, call, &state), places);
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (places[role] != PLACE_DEVICE || !trial.problem.operands[role].data)
+            continue;
+        trial_offload(&trial, 3, trial_require_right);
+        problem_randomize_operand(&trial.problem, role, random_next(&state));
+        trial_reload(&trial, role);
+    }
+    trial_offload(&trial, 1, trial_require_right);
+    trial_close(&trial);
+}
+
+enum oddity { ZERO_ALPHA, NAN_ALPHA, NAN_DATA, SINGULAR, EMPTY, ZERO_INCREMENT, ODDITY_COUNT };
+
+/* False if the routine has no such case. */
+static bool make_odd(struct problem *problem, enum oddity oddity) {
+    const struct blas_routine *routine = problem->routine;
+    struct arguments *call = &problem->arguments;
+    switch (oddity) {
+    case ZERO_ALPHA:
+    case NAN_ALPHA:
+        call->alpha = oddity == ZERO_ALPHA ? 0 : NAN;
+        return takes(routine, ARG_alpha);
+    case NAN_DATA:
+        matrix_set(&problem->operands[problem_source(problem)], 0, 0, NAN);
+        return true;
+    case SINGULAR:
+        if (is_solve(routine))
+            matrix_set(&problem->operands[ROLE_A], ORDER / 2, ORDER / 2, 0);
+        return is_solve(routine);
+    case EMPTY:
+        call->n = 0;
+        return true;
+    default:
+        call->incx = 0;
+        return !has_matrix(routine);
+    }
+}
+
+/* Not bit for bit: a CPU library's rounding may depend on alignment and strides. */
+static void require_alike(const struct matrix *ours, const struct matrix *real) {
+    for (int64_t column = 0; column < real->columns; column++) {
+        struct range rows = matrix_rows(real, column);
+        for (int64_t row = rows.begin; row < rows.end; row++) {
+            number got = matrix_get(ours, row, column), expected = matrix_get(real, row, column);
+            long double limit = 1000 * types[real->type].roundoff * (1 + modulus(expected));
+            bool is_alike = isfinite(modulus(expected)) ? modulus(got - expected) <= limit
+                                                        : !isfinite(modulus(got));
+            REQUIRE(is_alike, "row %lld, column %lld is %Lg, but %Lg from the real library",
+                    (long long)row, (long long)column, creall(got), creall(expected));
+        }
+    }
+}
+
+static void special_cases(const void *routine) {
+    uint64_t state = seed_for(routine, __func__);
+    for (enum oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
+        uint64_t seed = random_next(&state);
+        struct trial trials[] = {[THE_SHIM] = open_mixed(small_problem(routine, seed), &state),
+                                 [THE_REAL_LIBRARY] =
+                                     trial_open(small_problem(routine, seed), NULL)};
+        bool applies = true;
+        for (enum library library = THE_SHIM; library <= THE_REAL_LIBRARY; library++) {
+            struct trial *trial = &trials[library];
+            if (!(applies = make_odd(&trial->problem, oddity)))
+                break;
+            for (enum role role = 0; role < ROLE_COUNT; role++)
+                if (trial->problem.operands[role].data)
+                    trial_reload(trial, role);
+            trial_call(trial, library);
+        }
+        if (applies) {
+            require_alike(&trials[THE_SHIM].result, &trials[THE_REAL_LIBRARY].result);
+            REQUIRE(trials[0].problem.arguments.info == trials[1].problem.arguments.info,
+                    "INFO differs from the real library's");
+        }
+        trial_close(&trials[THE_SHIM]);
+        trial_close(&trials[THE_REAL_LIBRARY]);
+    }
+}
+
+/* The right input arrives only with a copy that is still queued when the call is made. */
+static void after_work_on_the_default_stream(const void *routine) {
+    if (harness_on_host_backend())
+        harness_skip("host.so has no streams");
+    struct problem problem = small_problem(routine, 1);
+    enum role source = problem_source(&problem);
+    enum place places[ROLE_COUNT] = {0};
+    places[source] = PLACE_DEVICE;
+    struct trial trial = trial_open(problem, places);
+    /* The first call's loading of kernels would outlast the pause, or wait for it. */
+    trial_offload(&trial, 1, trial_require_right);
+
+    const struct buffer *buffer = &trial.buffers[source];
+    size_t bytes = buffer_inner_bytes(buffer);
+    void *right = device_allocate(bytes, false), *zeros = calloc(1, bytes);
+    REQUIRE(zeros, "no memory");
+    trial_prepare(&trial);
+    device_copy(right, buffer->device, bytes);
+    device_copy(buffer->device, zeros, bytes);
+    free(zeros);
+    device_copy_late(buffer->device, right, bytes);
+    trial_invoke(&trial, THE_SHIM);
+    trial_collect(&trial);
+    trial_require_route(&trial, "gpu");
+    trial_require_right(&trial);
+    device_free(right);
+    trial_close(&trial);
+}
+
+static bool is_double(const struct blas_routine *routine) {
+    return routine->type == TYPE_D;
+}
+
+int main(void) {
+    harness_start();
+    setenv("BLASLIFT_DEVICE_POINTERS", "1", 1);
+    unsetenv("BLASLIFT_MIN_BYTES");
+    add_known_values(PLACE_DEVICE);
+    add_for_routines("random", random_shapes, NULL);
+    add_for_routines("edits", edits_on_the_device, has_matrix);
+    add_for_routines("special", special_cases, NULL);
+    add_for_routines("ordering", after_work_on_the_default_stream, is_double);
+    return harness_run("device_pointers");
+}

@@ -1,0 +1,13 @@
+/* Every offloaded routine does what the BLAS and LAPACK standards say, on either backend. */
+#include "conformance/suites.h"
+#include "support/harness.h"
+#include "support/known_values.h"
+
+int main(void) {
+    harness_start();
+    add_known_values(PLACE_ROOMY);
+    add_random_shapes();
+    add_illegal_arguments();
+    add_special_cases();
+    return harness_run("conformance");
+}

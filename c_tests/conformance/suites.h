@@ -1,0 +1,9 @@
+/* The groups of tests that make up the conformance program. */
+#ifndef BLASLIFT_TESTS_CONFORMANCE_SUITES_H
+#define BLASLIFT_TESTS_CONFORMANCE_SUITES_H
+
+void add_random_shapes(void);
+void add_illegal_arguments(void);
+void add_special_cases(void);
+
+#endif

@@ -1,0 +1,143 @@
+#include "support/harness.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <limits.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum { MAX_TESTS = 2048, MAX_SCALE = 64, EXIT_SKIPPED = 77 };
+
+struct test {
+    char name[96];
+    void (*run)(const void *data);
+    const void *data;
+};
+
+static struct test tests[MAX_TESTS];
+static int test_count;
+static char context[512];
+static bool aborts_on_failure;
+
+static const char *variable(const char *name) {
+    const char *text = getenv(name);
+    return text ? text : "";
+}
+
+void harness_use_host_backend(void) {
+    char program[PATH_MAX] = "", backend[PATH_MAX + 32];
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
+        perror("/proc/self/exe");
+        exit(EXIT_FAILURE);
+    }
+    snprintf(backend, sizeof backend, "%s/../lib/blaslift/host.so", dirname(program));
+    setenv("BLASLIFT_BACKEND", backend, 1);
+}
+
+void harness_start(void) {
+    setenv("BLASLIFT_MODE", "gpu", 1);
+    setenv("BLASLIFT_MIN_BYTES", "0", 1);
+    setenv("BLASLIFT_REPORT", "/dev/null", 0);
+    if (!*variable("BLASLIFT_BACKEND"))
+        harness_use_host_backend();
+}
+
+bool harness_on_host_backend(void) {
+    return strcmp(basename((char *)variable("BLASLIFT_BACKEND")), "host.so") == 0;
+}
+
+void *host_backend_function(const char *name) {
+    void *backend = dlopen(variable("BLASLIFT_BACKEND"), RTLD_NOW);
+    REQUIRE(backend, "%s", dlerror());
+    void *function = dlsym(backend, name);
+    REQUIRE(function, "%s", dlerror());
+    return function;
+}
+
+int harness_scale(void) {
+    const char *text = variable("TEST_SCALE");
+    char *end;
+    long scale = strtol(text, &end, 10);
+    if (*end || scale < 0 || scale > MAX_SCALE) {
+        fprintf(stderr, "TEST_SCALE must be a whole number from 0 to %d\n", MAX_SCALE);
+        exit(2);
+    }
+    return *text ? (int)scale : 1;
+}
+
+void harness_add(const char *group, const char *name, void (*test)(const void *data),
+                 const void *data) {
+    REQUIRE(test_count < MAX_TESTS, "more than %d tests", MAX_TESTS);
+    struct test *added = &tests[test_count];
+    *added = (struct test){.run = test, .data = data};
+    snprintf(added->name, sizeof added->name, "%s/%s", group, name);
+    const char *filter = variable("TEST_FILTER");
+    if (!*filter || fnmatch(filter, added->name, FNM_EXTMATCH) == 0)
+        test_count++;
+}
+
+static void run_added_test(void **state) {
+    const struct test *test = *state;
+    test->run(test->data);
+    context[0] = '\0';
+}
+
+static int print_unfinished_context(void **state) {
+    (void)state;
+    if (context[0])
+        fprintf(stderr, "  during: %s\n", context);
+    context[0] = '\0';
+    return 0;
+}
+
+int harness_run(const char *suite) {
+    static struct CMUnitTest group[MAX_TESTS];
+    if (test_count == 0) {
+        printf("%s: skipped, since no test matches TEST_FILTER\n", suite);
+        return EXIT_SKIPPED;
+    }
+    for (int i = 0; i < test_count; i++)
+        group[i] = (struct CMUnitTest){.name = tests[i].name,
+                                       .test_func = run_added_test,
+                                       .teardown_func = print_unfinished_context,
+                                       .initial_state = &tests[i]};
+    return _cmocka_run_group_tests(suite, group, test_count, NULL, NULL) ? EXIT_FAILURE : 0;
+}
+
+void harness_context(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+}
+
+void harness_abort_on_failure(void) {
+    aborts_on_failure = true;
+}
+
+void harness_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("failed: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    print_unfinished_context(NULL);
+    if (!aborts_on_failure)
+        fail();
+    abort();
+}
+
+void harness_skip(const char *why) {
+    printf("skipped: %s\n", why);
+    context[0] = '\0';
+    skip();
+}

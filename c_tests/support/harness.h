@@ -1,0 +1,41 @@
+/* Settings, registration and failure messages for test programs that run on a backend. */
+#ifndef BLASLIFT_TESTS_HARNESS_H
+#define BLASLIFT_TESTS_HARNESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Forces every call to the backend: $BLASLIFT_BACKEND, or else the build's host.so. Call it
+ * before the first BLAS call. */
+void harness_start(void);
+
+/* Chooses host.so whatever the environment says. */
+void harness_use_host_backend(void);
+bool harness_on_host_backend(void);
+
+/* A function that host.so exports for tests. */
+void *host_backend_function(const char *name);
+
+/* $TEST_SCALE: 0 is small enough for compute-sanitizer, 1 suits CI, 8 suits a GPU. */
+int harness_scale(void);
+
+/* Adds the test "group/name" if it matches $TEST_FILTER, a shell pattern with ksh's extensions. */
+void harness_add(const char *group, const char *name, void (*test)(const void *data),
+                 const void *data);
+
+/* Runs the added tests and returns the exit status: 77 if the filter left none. */
+int harness_run(const char *suite);
+
+/* Says what the test is doing, for the message of a failure or crash that follows. */
+void harness_context(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* From now on a failure aborts, as it must in a forked child. */
+void harness_abort_on_failure(void);
+
+_Noreturn void harness_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void harness_skip(const char *why);
+
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : harness_fail(__VA_ARGS__))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#endif

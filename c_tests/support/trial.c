@@ -1,0 +1,134 @@
+#include "support/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "blaslift.h"
+#include "core/reason.h"
+#include "support/harness.h"
+#include "support/oracle.h"
+
+enum { INFO_UNSET = 12345 };
+
+#define REASON_KEY(key, advice) #key,
+static const char *const routes[] = {"gpu", CPU_REASONS(REASON_KEY)};
+
+struct trial trial_open(struct problem problem, const enum place *places) {
+    struct trial trial = {.problem = problem, .result = problem.operands[problem.output]};
+    matrix_allocate(&trial.result);
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (!problem.operands[role].data)
+            continue;
+        const int *stride = problem_stride(&problem, role);
+        trial.buffers[role] =
+            buffer_create(problem.operands[role], stride ? *stride : 1,
+                          places ? places[role] : PLACE_ROOMY, role == problem.output);
+        trial.problem.arguments.arrays[role] = buffer_pointer(&trial.buffers[role]);
+        if (role != problem.output)
+            trial_reload(&trial, role);
+    }
+    return trial;
+}
+
+void trial_close(struct trial *trial) {
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (trial->buffers[role].mapping)
+            buffer_free(&trial->buffers[role]);
+    free(trial->result.data);
+    problem_free(&trial->problem);
+}
+
+void trial_reload(struct trial *trial, enum role role) {
+    buffer_write(&trial->buffers[role], &trial->problem.operands[role]);
+}
+
+void trial_prepare(struct trial *trial) {
+    struct problem *problem = &trial->problem;
+    char places[ROLE_COUNT + 1] = "";
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        places[role] =
+            (char)(trial->buffers[role].mapping ? '0' + trial->buffers[role].place : '-');
+    harness_context("%s; enum place by role: %s", spell_call(problem->routine, problem->arguments),
+                    places);
+    problem->arguments.info = takes(problem->routine, ARG_info) ? INFO_UNSET : 0;
+    trial_reload(trial, problem->output);
+}
+
+void trial_invoke(struct trial *trial, enum library library) {
+    const char *name = trial->problem.routine->name;
+    int64_t before[COUNT_OF(routes)], reused_before = blaslift_counter(name, "reused");
+    for (int i = 0; i < COUNT_OF(routes); i++)
+        before[i] = blaslift_counter(name, routes[i]);
+
+    call_routine(library, trial->problem.routine, &trial->problem.arguments);
+    if (library != THE_SHIM)
+        return;
+
+    int64_t counted = 0;
+    for (int i = 0; i < COUNT_OF(routes); i++) {
+        int64_t rise = blaslift_counter(name, routes[i]) - before[i];
+        counted += rise;
+        if (rise)
+            trial->route = routes[i];
+    }
+    REQUIRE(counted == 1, "one call was counted %lld times", (long long)counted);
+    trial->reused = blaslift_counter(name, "reused") > reused_before;
+}
+
+void trial_collect(struct trial *trial) {
+    buffer_take_output(&trial->buffers[trial->problem.output], &trial->result);
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (role != trial->problem.output)
+            buffer_require_unchanged(&trial->buffers[role]);
+}
+
+void trial_call(struct trial *trial, enum library library) {
+    trial_prepare(trial);
+    trial_invoke(trial, library);
+    trial_collect(trial);
+}
+
+void trial_require_route(const struct trial *trial, const char *route) {
+    REQUIRE(strcmp(trial->route, route) == 0, "the route was %s, not %s", trial->route, route);
+}
+
+void trial_require_right(const struct trial *trial) {
+    oracle_require_right(&trial->problem, &trial->result);
+}
+
+struct matrix trial_copy_result(const struct trial *trial) {
+    struct matrix copy = trial->result;
+    matrix_allocate(&copy);
+    matrix_copy(&copy, &trial->result);
+    return copy;
+}
+
+void trial_offload(struct trial *trial, int calls, void (*check)(const struct trial *trial)) {
+    struct matrix checked = {0};
+    for (int call = 0; call < calls; call++) {
+        trial_call(trial, THE_SHIM);
+        trial_require_route(trial, "gpu");
+        REQUIRE(trial->problem.arguments.info == 0, "INFO is %d", trial->problem.arguments.info);
+        if (checked.data && matrix_same_bits(&checked, &trial->result))
+            continue;
+        free(checked.data);
+        check(trial);
+        checked = trial_copy_result(trial);
+    }
+    free(checked.data);
+}
+
+void trial_require_real_bits(struct trial *trial, const char *route) {
+    trial_call(trial, THE_SHIM);
+    if (route)
+        trial_require_route(trial, route);
+    struct matrix ours = trial_copy_result(trial);
+    int info = trial->problem.arguments.info;
+
+    trial_call(trial, THE_REAL_LIBRARY);
+    bool is_same = matrix_same_bits(&ours, &trial->result);
+    free(ours.data);
+    REQUIRE(is_same, "the result by route %s differs from the real library's", trial->route);
+    REQUIRE(info == trial->problem.arguments.info, "INFO is %d, but the real library gives %d",
+            info, trial->problem.arguments.info);
+}

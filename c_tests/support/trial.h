@@ -1,0 +1,47 @@
+/* A problem placed in the caller's memory, and the calls made on it. */
+#ifndef BLASLIFT_TESTS_TRIAL_H
+#define BLASLIFT_TESTS_TRIAL_H
+
+#include "support/buffer.h"
+#include "support/problem.h"
+
+struct trial {
+    struct problem problem;
+    struct buffer buffers[ROLE_COUNT];
+    /* The output of the last call. */
+    struct matrix result;
+    /* Where the last call to the shim ran: "gpu", or a key of cpu_reasons. */
+    const char *route;
+    /* Whether that call uploaded no matrix. */
+    bool reused;
+};
+
+/* Takes over the problem. `places` has one entry for each role; NULL means roomy for all. */
+struct trial trial_open(struct problem problem, const enum place *places);
+void trial_close(struct trial *trial);
+
+/* Passes an edit of the problem's operand on to the caller's memory. */
+void trial_reload(struct trial *trial, enum role role);
+
+/* Resets the output, calls, and takes the result. */
+void trial_call(struct trial *trial, enum library library);
+
+/* The three steps of trial_call, for tests that act between them. */
+void trial_prepare(struct trial *trial);
+void trial_invoke(struct trial *trial, enum library library);
+void trial_collect(struct trial *trial);
+
+void trial_require_route(const struct trial *trial, const char *route);
+void trial_require_right(const struct trial *trial);
+
+/* Calls the shim several times. Each result must come from the backend and pass `check`, which is
+ * spared a result that repeats the one before. */
+void trial_offload(struct trial *trial, int calls, void (*check)(const struct trial *trial));
+
+/* The shim must take `route`, if one is given, and give the real library's bits and INFO. */
+void trial_require_real_bits(struct trial *trial, const char *route);
+
+/* A copy of the last result, for the caller to free. */
+struct matrix trial_copy_result(const struct trial *trial);
+
+#endif

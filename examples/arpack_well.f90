@@ -8,7 +8,7 @@ program arpack_well
     implicit none
     external :: sgbmv, ssaupd, sseupd
 
-    real, parameter :: stiffness = 0.002
+    real, parameter :: stiffness = 0.0025
     real, allocatable :: band(:, :), basis(:, :), residual(:), vectors(:), work(:), energies(:)
     logical, allocatable :: selected(:)
     real :: tolerance, x, y

@@ -1,0 +1,173 @@
+/* Ranks from launchers' variables, and cores from imitation /proc and /sys trees. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "os/file_io.h"
+#include "os/resources.h"
+#include "unit/unit.h"
+
+static char root[64];
+
+static int make_root(void **state) {
+    (void)state;
+    snprintf(root, sizeof root, "/tmp/blaslift-resources-XXXXXX");
+    return clearenv() != 0 || !mkdtemp(root);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static int remove_root(void **state) {
+    (void)state;
+    return nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void put_bytes(const char *name, const char *content, size_t length) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    for (char *slash = path + strlen(root) + 1; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    remove(path);
+    assert_true(file_write(path, O_CREAT, content, length));
+}
+
+static void put(const char *name, const char *content) {
+    put_bytes(name, content, strlen(content));
+}
+
+static void assert_ranks(int local_rank, int local_ranks, int rank) {
+    assert_int_equal(resources_local_rank(), local_rank);
+    assert_int_equal(resources_local_ranks(), local_ranks);
+    assert_int_equal(resources_rank(), rank);
+}
+
+static void each_launcher_is_understood(void **state) {
+    (void)state;
+    assert_ranks(0, 1, 0);
+    /* A batch script has a rank but no step. */
+    setenv("SLURM_LOCALID", "0", 1);
+    setenv("SLURM_TASKS_PER_NODE", "8", 1);
+    assert_ranks(0, 1, 0);
+    setenv("SLURM_STEP_TASKS_PER_NODE", "4(x2),3,6(x10)", 1);
+    setenv("SLURM_LOCALID", "2", 1);
+    setenv("SLURM_PROCID", "10", 1);
+    static const char *const nodes[] = {"0", "1", "2", "3", "12"};
+    static const int ranks[] = {4, 4, 3, 6, 6};
+    for (size_t i = 0; i < COUNT_OF(nodes); i++) {
+        setenv("SLURM_NODEID", nodes[i], 1);
+        assert_ranks(2, ranks[i], 10);
+    }
+    setenv("MPI_LOCALRANKID", "1", 1);
+    setenv("MPI_LOCALNRANKS", "2", 1);
+    setenv("PMI_RANK", "5", 1);
+    assert_ranks(1, 2, 5);
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "3", 1);
+    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "8", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "11", 1);
+    assert_ranks(3, 8, 11);
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "-1", 1);
+    assert_ranks(1, 2, 5);
+}
+
+static void version_2_takes_the_least_quota_of_all_ancestors(void **state) {
+    (void)state;
+    assert_int_equal(resources_cores_under(root, 16, 64), 16);
+    put("proc/self/cgroup", "0::/job/step:1\n");
+    put("sys/fs/cgroup/job/step:1/cpu.max", "max 100000\n");
+    assert_int_equal(resources_cores_under(root, 16, 64), 16);
+    put("sys/fs/cgroup/job/cpu.max", "650000 100000\n");
+    assert_int_equal(resources_cores_under(root, 16, 64), 6);
+    assert_int_equal(resources_cores_under(root, 4, 64), 4);
+    put("sys/fs/cgroup/job/step:1/cpu.max", "20000 100000\n");
+    assert_int_equal(resources_cores_under(root, 16, 64), 1);
+}
+
+static void version_1_is_found_on_hosts_and_in_containers(void **state) {
+    (void)state;
+    put("proc/self/cgroup", "5:memory:/other\n4:cpuacct,cpu:/docker/abc\n1:name=systemd:/\n0::/\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    assert_int_equal(resources_cores_under(root, 16, 16), 16);
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "400000\n");
+    assert_int_equal(resources_cores_under(root, 16, 16), 8);
+    put("sys/fs/cgroup/cpu/docker/abc/cpu.cfs_period_us", "100000\n");
+    put("sys/fs/cgroup/cpu/docker/abc/cpu.cfs_quota_us", "300000\n");
+    assert_int_equal(resources_cores_under(root, 16, 16), 3);
+}
+
+static void ranks_divide_only_the_cores_that_they_share(void **state) {
+    (void)state;
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "0", 1);
+    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", "4", 1);
+    assert_int_equal(resources_cores_under(root, 64, 64), 16); /* unbound */
+    assert_int_equal(resources_cores_under(root, 32, 64), 16); /* two to a socket */
+    assert_int_equal(resources_cores_under(root, 8, 64), 8);   /* cores of their own */
+    assert_int_equal(resources_cores_under(root, 2, 2), 1);
+    put("proc/self/cgroup", "0::/job\n");
+    put("sys/fs/cgroup/job/cpuset.cpus", "0-7,16,32-34\n");
+    assert_int_equal(resources_cores_under(root, 12, 64), 3);
+    put("sys/fs/cgroup/job/cpu.max", "800000 100000\n");
+    assert_int_equal(resources_cores_under(root, 12, 64), 2);
+}
+
+static void the_real_affinity_mask_counts(void **state) {
+    (void)state;
+    cpu_set_t before, one;
+    if (sched_getaffinity(0, sizeof before, &before) != 0)
+        skip();
+    assert_in_range(resources_cores(), 1, CPU_COUNT(&before));
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_int_equal(resources_cores(), 1);
+    sched_setaffinity(0, sizeof before, &before);
+}
+
+static void fuzzed_files_and_variables_give_usable_numbers(void **state) {
+    (void)state;
+    static const char *const pieces[] = {
+        "0",   "3",  "100000", "2147483647", "18446744073709551615",
+        " ",   ",",  "-",      "(x",         ")",
+        "max", "\n", "0::/",   "1:cpu:/",    "..",
+        "/",   NULL};
+    static const char *const files[] = {
+        "proc/self/cgroup", "sys/fs/cgroup/cpu.max", "sys/fs/cgroup/cpuset.cpus",
+        "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"};
+    static const char *const variables[] = {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE",
+                                            "SLURM_NODEID", "SLURM_PROCID"};
+    for (int round = 0; round < 1500; round++) {
+        char value[256];
+        size_t length;
+        char *content = random_input(pieces, 5, &length);
+        put_bytes(files[random_below(COUNT_OF(files))], content, length);
+        snprintf(value, sizeof value, "%.*s", (int)length, content);
+        free(content);
+        setenv(variables[random_below(COUNT_OF(variables))], value, 1);
+        assert_in_range(resources_cores_under(root, 16, 64), 1, 16);
+        assert_in_range(resources_local_rank(), 0, resources_local_ranks() - 1);
+        assert_true(resources_rank() >= 0);
+    }
+}
+
+#define IN_ROOT(test) cmocka_unit_test_setup_teardown(test, make_root, remove_root)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_ROOT(each_launcher_is_understood),
+        IN_ROOT(version_2_takes_the_least_quota_of_all_ancestors),
+        IN_ROOT(version_1_is_found_on_hosts_and_in_containers),
+        IN_ROOT(ranks_divide_only_the_cores_that_they_share),
+        IN_ROOT(the_real_affinity_mask_counts),
+        IN_ROOT(fuzzed_files_and_variables_give_usable_numbers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,9 @@
+# Unit tests of the settings, the NVBLAS file, the machine's resources and the report.
+foreach(part settings nvblas resources)
+  add_c_test(${part}_test LABEL unit STANDALONE
+    SOURCES unit/${part}_test.c unit/unit.c LIBRARIES os_support)
+endforeach()
+add_c_test(report_test LABEL threads STANDALONE
+  SOURCES unit/report_test.c unit/unit.c
+          ../shim/os/report.c ../shim/os/report_file.c ../shim/os/report_format.c
+  LIBRARIES os_support)

@@ -1,0 +1,102 @@
+#include "abi/binding.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "abi/resolve.h"
+#include "os/real_loader.h"
+#include "os/report.h"
+
+struct binding *_Atomic bindings[SYMBOL_COUNT];
+
+/* The report names the first BLAS in use, or a LAPACK until there is one. */
+static void report_library(const struct object *library, bool is_lapack) {
+    static atomic_bool is_taken[2];
+    static char paths[2][PATH_MAX];
+    if (is_taken[false] || atomic_exchange(&is_taken[is_lapack], true))
+        return;
+    if (realpath(library->path[0] ? library->path : "/proc/self/exe", paths[is_lapack]))
+        report_blas(paths[is_lapack]);
+}
+
+static bool is_same_target(const struct target *a, const struct target *b) {
+    return a->function == b->function && a->integer_bytes == b->integer_bytes &&
+           a->is_namesake == b->is_namesake && a->library_start == b->library_start &&
+           a->library_end == b->library_end;
+}
+
+/* Takes up a retired twin if there is one, so that reloading a plugin leaks nothing. New bindings
+ * go last, so that a BLAS which turns global later takes no caller from its own.
+ * NULL if memory is short. */
+static struct binding *add_binding(int symbol, uintptr_t start, const struct target *target) {
+    struct binding *_Atomic *link = &bindings[symbol];
+    struct binding *fresh = NULL;
+    for (;;) {
+        struct binding *binding = *link;
+        if (binding && binding->start == start && is_same_target(&binding->target, target)) {
+            free(fresh);
+            return binding;
+        }
+        if (binding) {
+            link = &binding->next;
+            continue;
+        }
+        if (!fresh && !(fresh = calloc(1, sizeof *fresh)))
+            return NULL;
+        fresh->start = start;
+        fresh->target = *target;
+        if (atomic_compare_exchange_strong(link, &binding, fresh))
+            return fresh;
+    }
+}
+
+static void retire(void *binding) {
+    ((struct binding *)binding)->length = 0;
+}
+
+/* Another plugin, with another BLAS, may come to lie where this one lies now. */
+static bool retire_with(const struct object *object, struct binding *binding) {
+    return object->rank > 0 && loader_on_unload(object, retire, binding);
+}
+
+static void remember(int symbol, const struct target *target, const struct real_function *real,
+                     const struct object *caller, bool is_object) {
+    struct binding *binding = add_binding(symbol, real->is_global ? 0 : caller->start, target);
+    if (!binding)
+        return;
+    binding->length = real->is_global ? UINTPTR_MAX : caller->end - caller->start;
+    bool is_watched = !real->is_global && is_object && retire_with(caller, binding);
+    if (real->has_importer)
+        retire_with(&real->importer, binding);
+    /* Pin the library, unless it is the plugin itself, which the program may want to reload. */
+    if (!(is_watched && real->library.start == caller->start))
+        loader_hold(&real->library);
+}
+
+static struct target bind(int symbol, const void *address) {
+    struct loader_state state = loader_enter();
+    struct object caller;
+    bool is_object = object_at(address, &caller);
+    if (!is_object) {
+        /* Code from a JIT compiler is known by its page. */
+        uintptr_t size = (uintptr_t)getpagesize(), page = (uintptr_t)address & ~(size - 1);
+        caller = (struct object){.start = page, .end = page + size};
+    }
+    struct real_function real = resolve_symbol(symbol, is_object ? &caller : NULL);
+    struct target target = {.function = (any_function)real.address,
+                            .integer_bytes = real.integer_bytes,
+                            .is_namesake = resolve_is_namesake(symbol, &real),
+                            .library_start = real.library.start,
+                            .library_end = real.library.end};
+    remember(symbol, &target, &real, &caller, is_object);
+    if (!target.is_namesake)
+        report_library(&real.library, routine_is_lapack(routine_of(symbol)));
+    loader_leave(&state);
+    return target;
+}
+
+struct target binding_target(int symbol, const void *caller) {
+    const struct target *known = binding_known_target(symbol, caller);
+    return known ? *known : bind(symbol, caller);
+}

@@ -1,0 +1,25 @@
+/* From the arguments of any spelling to a struct call. */
+#ifndef BLASLIFT_ABI_DECODE_H
+#define BLASLIFT_ABI_DECODE_H
+
+#include "abi/binding.h"
+#include "core/call.h"
+
+/* An argument that is no floating-point value, as it lies in its register or stack slot.
+ * Of a 32-bit integer or an enum, only the low half counts. */
+typedef intptr_t word;
+
+enum { MAX_PARAMETERS = 13 };
+
+/* Of the Fortran routine, less its hidden string lengths. */
+int decode_parameter_count(enum routine routine);
+
+/* `arguments` are in the Fortran order. CBLAS puts its layout first, if the routine has one,
+ * and gives real scalars by address here. */
+struct call decode_call(int symbol, const struct target *target, const word *arguments);
+
+/* Puts the call's pointers, which the core may have replaced, among a Fortran routine's arguments.
+ */
+void decode_update_pointers(const struct call *call, word *arguments);
+
+#endif

@@ -1,0 +1,71 @@
+#include "abi/passage.h"
+
+#include <stdarg.h>
+
+/* The call that this thread last handed to a real library. The reference CBLAS and BLIS turn
+ * such a call into one to the Fortran symbol, which must not be routed or counted again.
+ * initial-exec keeps ld.so out of our dependencies, and malloc out of a thread's first call. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+    uintptr_t frame; /* 0 when there is none */
+    enum routine routine;
+    uintptr_t library_start, library_end;
+} forwarded;
+
+/* A longjmp or an exception leaves the record behind, so a call is taken for its continuation
+ * only if it is the same routine, deeper in the stack, and made by that very library. */
+static bool continues_forwarded(enum routine routine, uintptr_t frame, uintptr_t caller) {
+    return frame < forwarded.frame && routine == forwarded.routine &&
+           caller >= forwarded.library_start && caller < forwarded.library_end;
+}
+
+any_function passage_begin(struct passage *passage, int symbol, const void *caller,
+                           const word *arguments) {
+    struct target target = binding_target(symbol, caller);
+    passage->call = decode_call(symbol, &target, arguments);
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    passage->is_inner = continues_forwarded(routine_of(symbol), frame, (uintptr_t)caller);
+    if (passage->is_inner)
+        return target.function;
+
+    forwarded.frame = 0;
+    if (dispatch_call(&passage->call, &passage->refusal))
+        return NULL;
+    forwarded.frame = frame;
+    forwarded.routine = routine_of(symbol);
+    forwarded.library_start = target.library_start;
+    forwarded.library_end = target.library_end;
+    return target.function;
+}
+
+void passage_end(const struct passage *passage) {
+    if (passage->is_inner)
+        return;
+    forwarded.frame = 0;
+    dispatch_forwarded(&passage->refusal);
+}
+
+/* Room for the hidden string lengths after the longest signature. */
+enum { MAX_WORDS = MAX_PARAMETERS + 4 };
+typedef void fortran_routine(word, word, word, word, word, word, word, word, word, word, word, word,
+                             word, word, word, word, word);
+
+void passage_fortran(int symbol, const void *caller, ...) {
+    /* The caller may have left the lengths out, so 1s follow in their place. A routine ignores
+     * the words beyond its own. */
+    word w[MAX_WORDS];
+    int count = decode_parameter_count(routine_of(symbol));
+    va_list arguments;
+    va_start(arguments, caller);
+    for (int i = 0; i < MAX_WORDS; i++)
+        w[i] = i < count ? (word)va_arg(arguments, const void *) : 1;
+    va_end(arguments);
+
+    struct passage passage;
+    fortran_routine *real = (fortran_routine *)passage_begin(&passage, symbol, caller, w);
+    if (!real)
+        return;
+    decode_update_pointers(&passage.call, w);
+    real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
+         w[14], w[15], w[16]);
+    passage_end(&passage);
+}

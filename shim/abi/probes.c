@@ -1,0 +1,71 @@
+/* A program that asks whether sgbmv_64_ exists, by dlsym or a weak reference, must not get a yes
+ * only because the shim was preloaded: it would go on to call sdot_64_ as well. So at start-up
+ * the shim withdraws each special spelling that no other object defines from those two ways of
+ * asking. Ordinary references still reach it, as those of later plugins must. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+#include <string.h>
+
+#include "os/real_edit.h"
+#include "os/real_function.h"
+
+/* All but sgbmv_, cblas_sgbmv and blaslift_counter, which any BLAS can serve. */
+static bool is_special(const char *name) {
+    return !strchr(name, '_') || strstr(name, "64") || !strncmp(name, "scipy_", strlen("scipy_"));
+}
+
+static bool needs_shim(const struct object *object, const void *unused) {
+    (void)unused;
+    return object_needs(object, SHIM_SONAME);
+}
+
+static bool is_libc(const struct object *object, const void *unused) {
+    (void)unused;
+    uint64_t soname = object_number(object, DT_SONAME);
+    return soname && !strcmp(object->strings + soname, LIBC_SO);
+}
+
+/* Whoever links to the shim or opens it is asking for its symbols. */
+static bool is_only_preloaded(const struct object *self) {
+    struct object other;
+    return object_search(self->rank, is_libc, NULL, &other) &&
+           !object_search(0, needs_shim, NULL, &other);
+}
+
+static void *as_without_shim(const Elf64_Sym *symbol, const char *name, void *bound,
+                             const void *unused) {
+    (void)unused;
+    bool is_probe = ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
+    bool is_variable = ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+    if (!(is_probe || is_variable) || !is_special(name))
+        return bound;
+    void *other = dlsym(RTLD_NEXT, name);
+    dlerror();
+    /* A library's variable that happens to be called dscal goes back to that library. */
+    return is_variable || !other ? other : bound;
+}
+
+/* The objects that the program started with, less the shim. */
+struct others {
+    int count;
+    struct object objects[512];
+};
+
+static bool is_ours_alone(const char *name, const void *context) {
+    const struct others *others = context;
+    return is_special(name) && !objects_define(others->objects, others->count, name);
+}
+
+__attribute__((constructor)) static void withdraw_special_spellings(void) {
+    struct object self = object_self();
+    if (!is_only_preloaded(&self))
+        return;
+    int saved_errno = errno;
+    static struct others others;
+    others.count = object_list(&self, others.objects, sizeof others.objects / sizeof self);
+    object_hide_from_dlsym(&self, is_ours_alone, &others);
+    for (int i = 0; i < others.count; i++)
+        object_rebind(&others.objects[i], &self, as_without_shim, NULL);
+    errno = saved_errno;
+}

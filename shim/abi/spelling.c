@@ -1,0 +1,29 @@
+#include "abi/spelling.h"
+
+#include <stdio.h>
+
+static const struct {
+    char prefix[16], suffix[8];
+    int bits;
+} FORMS[SPELLING_COUNT] = {
+#define FORM(spelling, prefix, suffix, bits, ...) [SPELLING_##spelling] = {#prefix, #suffix, bits},
+    FORTRAN_SPELLINGS(FORM, ) CBLAS_SPELLINGS(FORM, )};
+
+int spelling_integer_bytes(enum spelling spelling) {
+    return spelling == SPELLING_FORTRAN || spelling == SPELLING_CBLAS ? 0
+                                                                      : FORMS[spelling].bits / 8;
+}
+
+bool routine_is_lapack(enum routine routine) {
+#define IS_LAPACK(name, ...) [ROUTINE_##name] = true,
+    static const bool is_lapack[ROUTINE_COUNT] = {LAPACK_ROUTINES(IS_LAPACK)};
+    return is_lapack[routine];
+}
+
+void symbol_name(int symbol, char name[SYMBOL_NAME_SIZE]) {
+    enum spelling spelling = spelling_of(symbol);
+    snprintf(name, SYMBOL_NAME_SIZE, "%s%s%s", FORMS[spelling].prefix,
+             routine_name(routine_of(symbol)), FORMS[spelling].suffix);
+    for (char *c = name; spelling == SPELLING_UPPER && *c; c++)
+        *c = upper_case(*c);
+}

@@ -1,0 +1,18 @@
+#include "abi/stand_in_lookup.h"
+
+#include <string.h>
+
+#include "os/real_installed.h"
+#include "os/real_loader.h"
+
+void blaslift_stand_in_lookup(const char *names, int count, bool search_further, void **addresses) {
+    struct loader_state state = loader_enter();
+    for (int i = 0; i < count; i++, names += strlen(names) + 1) {
+        struct real_query query = {names, .has_plain_name = search_further, .integer_bytes = 4};
+        struct real_function found;
+        bool is_found = real_find_behind_stand_in(&query, &found) ||
+                        (search_further && real_find_installed(&query, &found));
+        addresses[i] = is_found ? found.address : NULL;
+    }
+    loader_leave(&state);
+}

@@ -1,0 +1,136 @@
+#include "library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util.h"
+
+enum { TRIAL_ORDER = 400 };
+
+int library_defaults(struct library_choice choices[MAX_LIBRARIES]) {
+    static char reference[PATH_MAX];
+    const char *named = getenv("BLASLIFT_BLAS"), *lapack = getenv("BLASLIFT_LAPACK");
+    int count = 0;
+    choices[count++] = (struct library_choice){named && *named ? named : "libblas.so.3",
+                                               lapack && *lapack ? lapack : NULL};
+    choices[count++] = (struct library_choice){.blas = "libopenblas.so.0"};
+    glob_t found;
+    if (glob("/usr/lib/*/blas/libblas.so.3", 0, NULL, &found) == 0) {
+        snprintf(reference, sizeof reference, "%s", found.gl_pathv[found.gl_pathc - 1]);
+        choices[count++] = (struct library_choice){.blas = reference};
+        globfree(&found);
+    }
+    return count;
+}
+
+static void *open_file(const char *name, char path[PATH_MAX]) {
+    void *handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    struct link_map *map;
+    if (handle && (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0 || !realpath(map->l_name, path)))
+        snprintf(path, PATH_MAX, "%s", name);
+    return handle;
+}
+
+static void find_lapack(struct library *library) {
+    if (dlsym(library->blas, "dgbtrs_")) {
+        library->lapack = open_file(library->blas_path, library->lapack_path);
+        return;
+    }
+    /* The second is Debian's place for reference LAPACK. */
+    static const char *const neighbours[] = {"liblapack.so.3", "../lapack/liblapack.so.3"};
+    const char *slash = strrchr(library->blas_path, '/');
+    for (size_t i = 0; slash && i < LENGTH(neighbours) && !library->lapack; i++) {
+        char path[PATH_MAX] = "";
+        append(path, sizeof path, "%.*s/%s", (int)(slash - library->blas_path), library->blas_path,
+               neighbours[i]);
+        library->lapack = open_file(path, library->lapack_path);
+    }
+}
+
+static void find_name(struct library *library) {
+    const char *(*openblas_config)(void) =
+        (const char *(*)(void))dlsym(library->blas, "openblas_get_config");
+    const char *path = library->blas_path, *slash = strrchr(path, '/');
+    char version[32] = "";
+    const char *name = slash ? slash + 1 : path;
+    if (openblas_config) {
+        name = "OpenBLAS";
+        if (sscanf(openblas_config(), "OpenBLAS %31s", version) != 1)
+            version[0] = '\0';
+    } else if (dlsym(library->blas, "MKL_Get_Version_String")) {
+        name = "MKL";
+    } else if (dlsym(library->blas, "bli_init") || strstr(path, "/blis-")) {
+        name = "BLIS";
+    } else if (dlsym(library->blas, "sdotsub_")) {
+        name = "reference";
+    }
+    append(library->name, sizeof library->name, "%s%s%s", name, version[0] ? " " : "", version);
+}
+
+void library_open(struct library *library, struct library_choice choice) {
+    memset(library, 0, sizeof *library);
+    library->blas = open_file(choice.blas, library->blas_path);
+    if (library->blas && choice.lapack)
+        library->lapack = open_file(choice.lapack, library->lapack_path);
+    if (!library->blas || (choice.lapack && !library->lapack)) {
+        append(library->error, NAME_SIZE, "%s", dlerror());
+    } else if (dlsym(library->blas, "blaslift_counter")) {
+        append(library->error, NAME_SIZE, "%s is blaslift itself", choice.blas);
+    } else if (!dlsym(library->blas, "sscal_")) {
+        append(library->error, NAME_SIZE, "%s is no BLAS: it lacks sscal_", choice.blas);
+    } else {
+        if (!library->lapack)
+            find_lapack(library);
+        find_name(library);
+    }
+}
+
+struct contender library_contender(const struct library *library, const struct signature *routine) {
+    return fortran_contender(library->name, is_lapack(routine) ? library->lapack : library->blas,
+                             routine);
+}
+
+static double level3_work(const struct shape *shape) {
+    const int64_t *of = shape->of;
+    int64_t n = of[FIELD_n], m = of[FIELD_m] ? of[FIELD_m] : n;
+    int64_t inner = !of[FIELD_side] ? of[FIELD_k] : of[FIELD_side] == 'L' ? m : n;
+    return (double)m * (double)n * (double)(inner + 1);
+}
+
+/* Reference BLAS would take many minutes over the largest products. */
+static bool is_too_slow(struct contender *contender, const struct shape *shape, double limit) {
+    if (!is_level3(shape->routine))
+        return false;
+    struct shape small = *shape;
+    for (enum field size = FIELD_m; size <= FIELD_k; size++)
+        small.of[size] = lesser(small.of[size], TRIAL_ORDER);
+    double factor = level3_work(shape) / level3_work(&small), least = INFINITY;
+    if (factor < 8)
+        return false;
+    struct problem trial;
+    problem_create(&trial, &small);
+    for (int call = 0; call < 3; call++)
+        least = fmin(least, run_once(contender, &trial, KEPT).seconds);
+    problem_destroy(&trial);
+    return least * factor > limit;
+}
+
+void library_measure(const struct library *library, struct problem *problem, double seconds,
+                     double limit, struct timing timings[STATE_COUNT]) {
+    const struct signature *routine = problem->shape.routine;
+    struct contender contender = library_contender(library, routine);
+    contender.failed |= is_too_slow(&contender, &problem->shape, limit);
+    timings[NEW] = measure_peer(&contender, problem, NEW, seconds / 2, true);
+    if (!takes(routine, FIELD_a))
+        timings[KEPT] = UNMEASURED;
+    else if (timings[NEW].repeats <= 1)
+        timings[KEPT] = timings[NEW];
+    else
+        measure(&contender, 1, problem, KEPT, seconds / 2, &timings[KEPT]);
+    wait_until_idle();
+}

@@ -1,0 +1,130 @@
+#include "lifted.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cases.h"
+#include "core/reason.h"
+#include "util.h"
+
+enum {
+    NEW_WARM_UP_CALLS = 3,
+    KEPT_WARM_UP_CALLS = 8, /* write tracking starts at about the fifth */
+    MOST_CALLS_UNTRACKED = 40,
+    SETTLED_CALLS = 8,
+};
+
+static const double START_SECONDS = 6, MOST_WARM_UP_SECONDS = 2, SLOW_SECONDS = 2;
+
+#define REASON_KEY(key, advice) #key,
+static const char *const reason_keys[] = {CPU_REASONS(REASON_KEY)};
+
+struct counters {
+    int64_t gpu, reused, tracked, hashed, reasons[REASON_COUNT];
+};
+
+static struct counters read_counters(const struct shim *shim, const struct problem *problem) {
+    const char *name = problem->shape.routine->name;
+    struct counters counters = {.gpu = shim->counter(name, "gpu"),
+                                .reused = shim->counter(name, "reused"),
+                                .tracked = shim->counter(name, "tracked"),
+                                .hashed = shim->counter(name, "hashed")};
+    for (int reason = 0; reason < REASON_COUNT; reason++)
+        counters.reasons[reason] = shim->counter(name, reason_keys[reason]);
+    return counters;
+}
+
+/* Calls that stayed on the CPU only because mode auto had not made up its mind. */
+static int64_t undecided(const struct counters *counters) {
+    return counters->reasons[REASON_too_little_work] + counters->reasons[REASON_starting] +
+           counters->reasons[REASON_measuring];
+}
+
+static void start_backend(struct shim *shim) {
+    struct shape shape = shape_from("sgbmv:n=120000,k=3");
+    struct problem problem;
+    problem_create(&problem, &shape);
+    struct contender contender = fortran_contender("blaslift", shim->handle, shape.routine);
+    double deadline = seconds_now() + START_SECONDS;
+    struct counters before, after = read_counters(shim, &problem);
+    do {
+        before = after;
+        run_once(&contender, &problem, KEPT);
+        after = read_counters(shim, &problem);
+    } while (undecided(&after) > undecided(&before) && seconds_now() < deadline);
+    if (contender.wrong)
+        exit(EXIT_FAILURE);
+    shim->has_backend = after.reasons[REASON_no_gpu] == 0;
+    problem_destroy(&problem);
+    wait_until_idle();
+}
+
+void shim_start(struct shim *shim, const char *path, const struct library *library,
+                const char *mode, const char *reuse) {
+    setenv("BLASLIFT_MODE", mode, 1);
+    setenv("BLASLIFT_REUSE", reuse, 1);
+    setenv("BLASLIFT_BLAS", library->blas_path, 1);
+    if (library->lapack)
+        setenv("BLASLIFT_LAPACK", library->lapack_path, 1);
+    shim->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *counter = shim->handle ? dlsym(shim->handle, "blaslift_counter") : NULL;
+    if (!counter)
+        quit(EXIT_FAILURE, "cannot load the shim: %s", dlerror());
+    shim->counter = (int64_t(*)(const char *, const char *))counter;
+    shim->routes_by_cost = strcmp(mode, "auto") == 0;
+    shim->may_track = strcmp(reuse, "auto") == 0;
+    start_backend(shim);
+}
+
+static void warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
+                    enum state state, double seconds) {
+    double start = seconds_now();
+    int least = state == KEPT ? KEPT_WARM_UP_CALLS : NEW_WARM_UP_CALLS, settled = 0;
+    struct counters before, after = read_counters(shim, problem);
+    for (int calls = 1; !isnan(run_once(contender, problem, state).seconds); calls++) {
+        before = after;
+        after = read_counters(shim, problem);
+        double elapsed = seconds_now() - start;
+        settled = undecided(&after) > undecided(&before) ? 0 : settled + 1;
+        bool routing = shim->routes_by_cost && shim->has_backend &&
+                       (settled < SETTLED_CALLS || elapsed < seconds / 2);
+        bool arming = state == KEPT && shim->may_track && after.gpu > before.gpu &&
+                      after.tracked == before.tracked && calls < MOST_CALLS_UNTRACKED &&
+                      elapsed < 2 * seconds;
+        if (elapsed > fmax(MOST_WARM_UP_SECONDS, seconds) || !(calls < least || routing || arming))
+            return;
+    }
+}
+
+struct route shim_measure(const struct shim *shim, const struct contender *rival,
+                          struct problem *problem, enum state state, double seconds,
+                          struct timing timings[2]) {
+    struct contender pair[2] = {
+        fortran_contender("blaslift", shim->handle, problem->shape.routine)};
+    warm_up(shim, &pair[0], problem, state, seconds);
+    if (rival) {
+        pair[1] = *rival;
+        run_once(&pair[1], problem, state);
+    }
+    pair[0].slow_seconds = pair[1].slow_seconds = SLOW_SECONDS;
+    struct counters before = read_counters(shim, problem);
+    measure(pair, rival ? 2 : 1, problem, state, rival ? 2 * seconds : seconds, timings);
+    struct counters after = read_counters(shim, problem);
+
+    struct route route = {after.gpu - before.gpu, after.reused - before.reused,
+                          after.tracked - before.tracked, after.hashed - before.hashed, NULL};
+    /* The shim does not count small calls. */
+    if (route.gpu < timings[0].repeats)
+        route.cpu_reason = reason_keys[REASON_small];
+    int64_t most = 0;
+    for (int reason = 0; reason < REASON_COUNT; reason++) {
+        int64_t calls = after.reasons[reason] - before.reasons[reason];
+        if (calls > most) {
+            most = calls;
+            route.cpu_reason = reason_keys[reason];
+        }
+    }
+    return route;
+}

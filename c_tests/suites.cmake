@@ -13,3 +13,7 @@ add_c_test(device_pointers LABEL backend LIBRARIES test_support SOURCES
   conformance/device_pointers.c)
 add_c_test(accuracy LABEL backend LIBRARIES test_support SOURCES
   accuracy/main.c accuracy/operators.c)
+
+add_c_test(faults LABEL unit LIBRARIES test_support SOURCES
+  faults/main.c faults/backend_injector.c faults/child.c faults/host_injector.c)
+target_compile_definitions(faults PRIVATE $<$<BOOL:${BLASLIFT_SANITIZE}>:SANITIZED>)

@@ -118,9 +118,7 @@ static void special_cases(const void *routine) {
             struct trial *trial = &trials[library];
             if (!(applies = make_odd(&trial->problem, oddity)))
                 break;
-            for (enum role role = 0; role < ROLE_COUNT; role++)
-                if (trial->problem.operands[role].data)
-                    trial_reload(trial, role);
+            trial_reload_all(trial);
             trial_call(trial, library);
         }
         if (applies) {

@@ -1,15 +1,15 @@
 /* Illegal arguments reach the program's own xerbla, and leave the outputs alone. */
 #include <ctype.h>
+#include <dlfcn.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 
 #include "conformance/suites.h"
 #include "support/harness.h"
 #include "support/shapes.h"
 
 struct complaint {
-    int count, position;
+    int count, position, info;
     char name[8];
 };
 
@@ -24,7 +24,16 @@ void xerbla_(const char *name, const int *position, size_t length) {
 static struct complaint complaint_from(struct trial *trial, enum library library) {
     complaint = (struct complaint){0};
     trial_call(trial, library);
+    complaint.info = trial->problem.arguments.info;
     return complaint;
+}
+
+/* OpenBLAS lets a leading dimension of 0 pass in an empty ?gemm, leaves the INFO of ?getrs unset,
+ * and checks the letters of ?trtrs out of order. There too, the user's library decides. */
+static bool real_library_deviates(const struct blas_routine *routine) {
+    enum family family = routine->family;
+    return (family == FAMILY_gemm || family == FAMILY_getrs || family == FAMILY_trtrs) &&
+           dlsym(real_library_of(routine), "openblas_get_config");
 }
 
 /* In every routine, the number given to xerbla is the argument's position. */
@@ -33,16 +42,19 @@ static void require_complaint(struct trial *trial, int position) {
     struct complaint real = complaint_from(trial, THE_REAL_LIBRARY);
     struct complaint ours = complaint_from(trial, THE_SHIM);
     trial_require_route(trial, "illegal_argument");
-    REQUIRE(ours.count == 1, "xerbla was called %d times", ours.count);
-    REQUIRE(ours.position == real.position && strcmp(ours.name, real.name) == 0,
-            "xerbla got %s %d, but %s %d from the real library", ours.name, ours.position,
-            real.name, real.position);
-    REQUIRE(strcasecmp(ours.name, problem->routine->name) == 0 && ours.position == position,
-            "xerbla got %s %d, not %d", ours.name, ours.position, position);
-    REQUIRE(!takes(problem->routine, ARG_info) || problem->arguments.info == -position,
-            "INFO is %d, not %d", problem->arguments.info, -position);
     REQUIRE(matrix_same_bits(&trial->result, &problem->operands[problem->output]),
             "the output changed");
+
+    struct complaint expected = {1, position, takes(problem->routine, ARG_info) ? -position : 0,
+                                 ""};
+    for (int i = 0; problem->routine->name[i]; i++)
+        expected.name[i] = (char)toupper(problem->routine->name[i]);
+    if (real_library_deviates(problem->routine))
+        expected = real;
+    REQUIRE(memcmp(&ours, &expected, sizeof ours) == 0,
+            "%d calls of xerbla with %s %d and INFO %d, not %d with %s %d and INFO %d", ours.count,
+            ours.name, ours.position, ours.info, expected.count, expected.name, expected.position,
+            expected.info);
 }
 
 /* False if the parameter has no illegal value. Strides must be the least beforehand. */
@@ -59,9 +71,7 @@ static bool make_illegal(struct arguments *call, enum parameter parameter) {
 static struct trial open_legal_call(const struct blas_routine *routine, int combination, int n) {
     struct arguments call = {.m = 5, .n = n, .k = 3, .kl = 2, .ku = 1, .nrhs = 2, .alpha = 2};
     set_letters(routine, &call, combination);
-    struct problem problem = problem_create(routine, call);
-    problem_randomize(&problem, 1);
-    return trial_open(problem, NULL);
+    return trial_open_random(routine, call);
 }
 
 static void each_illegal_argument(struct trial *trial, bool spoils_the_rest) {
@@ -95,12 +105,11 @@ static void first_failure_wins(const void *routine) {
 
 /* Some libraries accept more letters than the standard, such as R. */
 static void nonstandard_trans(const void *routine) {
-    struct trial trial = open_legal_call(routine, 0, 5);
+    struct trial trial = trial_open_random(routine, plain_arguments(5, 5));
     for (const char *letter = "RTC"; *letter; letter++) {
         if (strchr(legal_letters(routine, ARG_trans), *letter))
             continue;
         trial.problem.arguments.trans = *letter;
-        trial.problem.arguments.k = trial.problem.arguments.k > 0;
         int expected = complaint_from(&trial, THE_REAL_LIBRARY).position;
         REQUIRE(complaint_from(&trial, THE_SHIM).position == expected, "xerbla got %d, not %d",
                 complaint.position, expected);
@@ -110,9 +119,7 @@ static void nonstandard_trans(const void *routine) {
 }
 
 static void dense_triangle_given_as_band(const void *routine) {
-    struct problem problem = problem_create(routine, (struct arguments){.n = 5, .k = 4});
-    problem_randomize(&problem, 1);
-    struct trial trial = trial_open(problem, NULL);
+    struct trial trial = trial_open_random(routine, plain_arguments(5, 4));
     trial.problem.arguments.k = 5;
     require_complaint(&trial, 7);
     trial_close(&trial);

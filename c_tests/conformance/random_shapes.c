@@ -43,9 +43,7 @@ static void headline_product(const void *unused) {
     (void)unused;
     struct arguments call = plain_arguments(harness_scale() > 1 ? 1507898 : 15079, 3);
     call.alpha = 1, call.beta = 0;
-    struct problem problem = problem_create(routine_of(FAMILY_gbmv, TYPE_S), call);
-    problem_randomize(&problem, 1);
-    offload_and_close(trial_open(problem, NULL), 8);
+    offload_and_close(trial_open_random(routine_of(FAMILY_gbmv, TYPE_S), call), 8);
 }
 
 /* Each operand in turn spans more than 2^31 elements, of which only the referenced pages exist. */

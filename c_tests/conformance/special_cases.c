@@ -75,9 +75,7 @@ static void special_scalars(const void *data) {
 
 static void special_increments(const void *data) {
     const struct blas_routine *routine = data;
-    struct problem problem = problem_create(routine, plain_arguments(ORDER, 0));
-    problem_randomize(&problem, 1);
-    struct trial trial = trial_open(problem, NULL);
+    struct trial trial = trial_open_random(routine, plain_arguments(ORDER, 0));
     struct arguments *call = &trial.problem.arguments;
     bool is_scal = routine->family == FAMILY_scal;
     call->incx = 0;
@@ -163,13 +161,11 @@ static void zero_over_zero(const void *routine) {
 /* An input begins inside the output. */
 static void overlapping_operands(const void *data) {
     const struct blas_routine *routine = data;
-    struct problem problem = problem_create(routine, plain_arguments(4, 1));
-    problem_randomize(&problem, 1);
-    enum role source = problem_source(&problem);
-    enum role input = source == problem.output ? ROLE_A : source;
-    struct trial trial = trial_open(problem, NULL);
-    char **arrays = (char **)trial.problem.arguments.arrays;
-    arrays[input] = arrays[problem.output] + types[routine->type].bytes;
+    struct trial trial = trial_open_random(routine, plain_arguments(4, 1));
+    enum role source = problem_source(&trial.problem), output = trial.problem.output;
+    void **arrays = trial.problem.arguments.arrays;
+    arrays[source == output ? ROLE_A : source] =
+        (char *)arrays[output] + types[routine->type].bytes;
     trial_require_real_bits(&trial, "overlap");
     trial_close(&trial);
 }

@@ -107,7 +107,8 @@ const char *spell_call(const struct blas_routine *routine, struct arguments argu
     return text;
 }
 
-static void *real_library(bool is_lapack) {
+void *real_library_of(const struct blas_routine *routine) {
+    bool is_lapack = takes(routine, ARG_info);
     static void *handles[2];
     if (!handles[is_lapack]) {
         const char *named = getenv(is_lapack ? "BLASLIFT_LAPACK" : "BLASLIFT_BLAS");
@@ -125,7 +126,7 @@ typedef void fortran_function(void *, void *, void *, void *, void *, void *, vo
 static fortran_function *find_symbol(enum library library, const struct blas_routine *routine) {
     char name[16];
     snprintf(name, sizeof name, "%s_", routine->name);
-    void *scope = library == THE_SHIM ? RTLD_DEFAULT : real_library(takes(routine, ARG_info));
+    void *scope = library == THE_SHIM ? RTLD_DEFAULT : real_library_of(routine);
     void *symbol = dlsym(scope, name);
     REQUIRE(symbol, "%s", dlerror());
     return (fortran_function *)symbol;

@@ -67,6 +67,9 @@ int *integer_argument(struct arguments *arguments, enum parameter parameter);
 /* The call as a programmer would write it, in a buffer that the next use overwrites. */
 const char *spell_call(const struct blas_routine *routine, struct arguments arguments);
 
+/* A handle for dlsym. */
+void *real_library_of(const struct blas_routine *routine);
+
 enum library { THE_SHIM, THE_REAL_LIBRARY };
 void call_routine(enum library library, const struct blas_routine *routine,
                   struct arguments *arguments);

@@ -24,10 +24,15 @@ struct trial trial_open(struct problem problem, const enum place *places) {
             buffer_create(problem.operands[role], stride ? *stride : 1,
                           places ? places[role] : PLACE_ROOMY, role == problem.output);
         trial.problem.arguments.arrays[role] = buffer_pointer(&trial.buffers[role]);
-        if (role != problem.output)
-            trial_reload(&trial, role);
     }
+    trial_reload_all(&trial);
     return trial;
+}
+
+struct trial trial_open_random(const struct blas_routine *routine, struct arguments arguments) {
+    struct problem problem = problem_create(routine, arguments);
+    problem_randomize(&problem, 1);
+    return trial_open(problem, NULL);
 }
 
 void trial_close(struct trial *trial) {
@@ -42,14 +47,20 @@ void trial_reload(struct trial *trial, enum role role) {
     buffer_write(&trial->buffers[role], &trial->problem.operands[role]);
 }
 
+void trial_reload_all(struct trial *trial) {
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (trial->buffers[role].mapping && role != trial->problem.output)
+            trial_reload(trial, role);
+}
+
 void trial_prepare(struct trial *trial) {
     struct problem *problem = &trial->problem;
     char places[ROLE_COUNT + 1] = "";
     for (enum role role = 0; role < ROLE_COUNT; role++)
         places[role] =
             (char)(trial->buffers[role].mapping ? '0' + trial->buffers[role].place : '-');
-    harness_context("%s; enum place by role: %s", spell_call(problem->routine, problem->arguments),
-                    places);
+    harness_context("%s; enum place by role: %s%s",
+                    spell_call(problem->routine, problem->arguments), places, trial->note);
     problem->arguments.info = takes(problem->routine, ARG_info) ? INFO_UNSET : 0;
     trial_reload(trial, problem->output);
 }
@@ -122,6 +133,10 @@ void trial_require_real_bits(struct trial *trial, const char *route) {
     trial_call(trial, THE_SHIM);
     if (route)
         trial_require_route(trial, route);
+    trial_require_result_of_real_library(trial);
+}
+
+void trial_require_result_of_real_library(struct trial *trial) {
     struct matrix ours = trial_copy_result(trial);
     int info = trial->problem.arguments.info;
 

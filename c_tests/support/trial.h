@@ -14,14 +14,19 @@ struct trial {
     const char *route;
     /* Whether that call uploaded no matrix. */
     bool reused;
+    /* Added to the message of a failure. */
+    char note[32];
 };
 
 /* Takes over the problem. `places` has one entry for each role; NULL means roomy for all. */
 struct trial trial_open(struct problem problem, const enum place *places);
+/* Random values in roomy places. */
+struct trial trial_open_random(const struct blas_routine *routine, struct arguments arguments);
 void trial_close(struct trial *trial);
 
 /* Passes an edit of the problem's operand on to the caller's memory. */
 void trial_reload(struct trial *trial, enum role role);
+void trial_reload_all(struct trial *trial);
 
 /* Resets the output, calls, and takes the result. */
 void trial_call(struct trial *trial, enum library library);
@@ -40,6 +45,9 @@ void trial_offload(struct trial *trial, int calls, void (*check)(const struct tr
 
 /* The shim must take `route`, if one is given, and give the real library's bits and INFO. */
 void trial_require_real_bits(struct trial *trial, const char *route);
+
+/* The second half of that, for the call just made. */
+void trial_require_result_of_real_library(struct trial *trial);
 
 /* A copy of the last result, for the caller to free. */
 struct matrix trial_copy_result(const struct trial *trial);

@@ -100,3 +100,8 @@ struct target binding_target(int symbol, const void *caller) {
     const struct target *known = binding_known_target(symbol, caller);
     return known ? *known : bind(symbol, caller);
 }
+
+any_function binding_namesake(int symbol, const void *caller) {
+    struct target target = binding_target(symbol, caller);
+    return target.is_namesake ? target.function : NULL;
+}

@@ -29,7 +29,7 @@ struct binding {
 extern __attribute__((visibility("hidden"))) struct binding *_Atomic bindings[SYMBOL_COUNT];
 
 /* NULL until binding_target has seen this symbol from this object. */
-static inline const struct target *binding_known_target(int symbol, const void *caller) {
+ALWAYS_INLINE const struct target *binding_known_target(int symbol, const void *caller) {
     const struct binding *binding = atomic_load_explicit(&bindings[symbol], memory_order_acquire);
     for (; binding; binding = atomic_load_explicit(&binding->next, memory_order_acquire)) {
         uintptr_t length = atomic_load_explicit(&binding->length, memory_order_relaxed);
@@ -41,5 +41,8 @@ static inline const struct target *binding_known_target(int symbol, const void *
 
 /* Looks it up if need be. Ends the process if there is no real library. */
 struct target binding_target(int symbol, const void *caller);
+
+/* The target if it is a namesake, or else NULL. */
+any_function binding_namesake(int symbol, const void *caller);
 
 #endif

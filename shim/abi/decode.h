@@ -3,11 +3,8 @@
 #define BLASLIFT_ABI_DECODE_H
 
 #include "abi/binding.h"
+#include "abi/relay.h"
 #include "core/call.h"
-
-/* An argument that is no floating-point value, as it lies in its register or stack slot.
- * Of a 32-bit integer or an enum, only the low half counts. */
-typedef intptr_t word;
 
 enum { MAX_PARAMETERS = 13 };
 

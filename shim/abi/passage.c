@@ -2,10 +2,11 @@
 
 #include <stdarg.h>
 
+PER_THREAD struct arrival passage_arrival;
+
 /* The call that this thread last handed to a real library. The reference CBLAS and BLIS turn
- * such a call into one to the Fortran symbol, which must not be routed or counted again.
- * initial-exec keeps ld.so out of our dependencies, and malloc out of a thread's first call. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+ * such a call into one to the Fortran symbol, which must not be routed or counted again. */
+static PER_THREAD struct {
     uintptr_t frame; /* 0 when there is none */
     enum routine routine;
     uintptr_t library_start, library_end;
@@ -18,23 +19,25 @@ static bool continues_forwarded(enum routine routine, uintptr_t frame, uintptr_t
            caller >= forwarded.library_start && caller < forwarded.library_end;
 }
 
-any_function passage_begin(struct passage *passage, int symbol, const void *caller,
-                           const word *arguments) {
+bool passage_begin(struct passage *passage, const word *arguments) {
+    int symbol = passage_arrival.symbol;
+    const void *caller = passage_arrival.caller;
     struct target target = binding_target(symbol, caller);
+    passage->real = target.function;
     passage->call = decode_call(symbol, &target, arguments);
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     passage->is_inner = continues_forwarded(routine_of(symbol), frame, (uintptr_t)caller);
     if (passage->is_inner)
-        return target.function;
+        return true;
 
     forwarded.frame = 0;
     if (dispatch_call(&passage->call, &passage->refusal))
-        return NULL;
+        return false;
     forwarded.frame = frame;
     forwarded.routine = routine_of(symbol);
     forwarded.library_start = target.library_start;
     forwarded.library_end = target.library_end;
-    return target.function;
+    return true;
 }
 
 void passage_end(const struct passage *passage) {
@@ -49,22 +52,22 @@ enum { MAX_WORDS = MAX_PARAMETERS + 4 };
 typedef void fortran_routine(word, word, word, word, word, word, word, word, word, word, word, word,
                              word, word, word, word, word);
 
-void passage_fortran(int symbol, const void *caller, ...) {
+void passage_fortran(const void *first, ...) {
     /* The caller may have left the lengths out, so 1s follow in their place. A routine ignores
      * the words beyond its own. */
-    word w[MAX_WORDS];
-    int count = decode_parameter_count(routine_of(symbol));
+    word w[MAX_WORDS] = {(word)first};
+    int count = decode_parameter_count(routine_of(passage_arrival.symbol));
     va_list arguments;
-    va_start(arguments, caller);
-    for (int i = 0; i < MAX_WORDS; i++)
+    va_start(arguments, first);
+    for (int i = 1; i < MAX_WORDS; i++)
         w[i] = i < count ? (word)va_arg(arguments, const void *) : 1;
     va_end(arguments);
 
     struct passage passage;
-    fortran_routine *real = (fortran_routine *)passage_begin(&passage, symbol, caller, w);
-    if (!real)
+    if (!passage_begin(&passage, w))
         return;
     decode_update_pointers(&passage.call, w);
+    fortran_routine *real = (fortran_routine *)passage.real;
     real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
          w[14], w[15], w[16]);
     passage_end(&passage);

@@ -1,24 +1,30 @@
-/* The way of a call that did not leave early: to the core, and if refused to the real library. */
+/* The long way of a call: to the core, and if refused to the real library. */
 #ifndef BLASLIFT_ABI_PASSAGE_H
 #define BLASLIFT_ABI_PASSAGE_H
 
 #include "abi/decode.h"
 #include "core/dispatch.h"
 
-/* Lives on the stack, and owns nothing: xerbla may never return. */
+/* An entry point leaves this before it jumps, since it cannot add to the arguments. */
+struct arrival {
+    int symbol;
+    const void *caller;
+};
+extern PER_THREAD __attribute__((visibility("hidden"))) struct arrival passage_arrival;
+
+/* Lives on the stack, and needs no clean-up: xerbla may never return. */
 struct passage {
     struct call call;
+    any_function real;
     struct refusal refusal;
     bool is_inner;
 };
 
-/* NULL if the call is done. Otherwise call the result, with the arrays of passage->call,
- * then passage_end. */
-any_function passage_begin(struct passage *passage, int symbol, const void *caller,
-                           const word *arguments);
+/* False if the call is done. Otherwise call `real`, with the arrays of `call`, then passage_end. */
+bool passage_begin(struct passage *passage, const word *arguments);
 void passage_end(const struct passage *passage);
 
 /* The whole way for a Fortran routine, given its arguments. */
-void passage_fortran(int symbol, const void *caller, ...);
+void passage_fortran(const void *first, ...);
 
 #endif

@@ -2,38 +2,53 @@
  *
  * 64-bit calling conventions fill integer and floating-point registers independently, so a
  * function that takes all of both, and passes them on, passes on any arguments. Where the
- * compiler is sure to jump (sources.cmake gives the flags), stack arguments and the result stay in
- * place too. Elsewhere enough words are copied for the longest BLAS signature. */
+ * compiler is sure to jump (sources.cmake gives the flags), stack arguments, hidden string lengths
+ * and the result stay in place. Elsewhere enough words are copied for the longest signature. */
 #ifndef BLASLIFT_ABI_RELAY_H
 #define BLASLIFT_ABI_RELAY_H
 
 #include <stdint.h>
+
+/* An argument that is no floating-point value, as it lies in its register or stack slot.
+ * Of a 32-bit integer or an enum, only the low half counts. */
+typedef intptr_t word;
+
+/* With so many entry points in one file, the compiler would give up inlining. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+/* initial-exec keeps ld.so out of our dependencies, and any call out of the entry points. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
 // clang-format off
 #define RELAY_6_WORDS(T) T w0, T w1, T w2, T w3, T w4, T w5
 #define RELAY_8_WORDS(T) RELAY_6_WORDS(T), T w6, T w7
 #define RELAY_REALS(T) T r0, T r1, T r2, T r3, T r4, T r5, T r6, T r7
 
+/* A jump may store its stack arguments again, so it must take none that the caller left out.
+ * ANY_WORDS suits any call; MANY_WORDS shows more of one that has at least eight. */
 #if defined(__x86_64__) && !defined(BLASLIFT_RELAY_BY_COPY)
-#define RELAY_WORDS RELAY_6_WORDS
+#define ANY_WORDS RELAY_6_WORDS
+#define MANY_WORDS RELAY_8_WORDS
 #define RELAY_RESULT(call) (call)
 #elif defined(__aarch64__) && !defined(BLASLIFT_RELAY_BY_COPY)
-#define RELAY_WORDS RELAY_8_WORDS
+#define ANY_WORDS RELAY_8_WORDS
+#define MANY_WORDS RELAY_8_WORDS
 #define RELAY_RESULT(call) (call)
 #else
-#define RELAY_WORDS(T) \
+#define ANY_WORDS(T) \
     RELAY_8_WORDS(T), T w8, T w9, T w10, T w11, T w12, T w13, T w14, T w15, T w16, T w17
-/* A jump would store the surplus words back into the caller's frame, so the barrier forbids it. */
+#define MANY_WORDS ANY_WORDS
+/* The barrier forbids a jump. */
 #define RELAY_RESULT(call) \
-    __extension__({ __auto_type result = (call); __asm__ volatile("" ::: "memory"); result; })
+    __extension__({ __auto_type returned = (call); __asm__ volatile("" ::: "memory"); returned; })
 #endif
 
-#define RELAY_PARAMETERS RELAY_WORDS(intptr_t), RELAY_REALS(double)
+#define RELAY_PARAMETERS(WORDS) WORDS(word), RELAY_REALS(double)
 
-/* Calls `function`. The `result` type is intptr_t for integers, pointers and nothing, and
- * double _Complex for any floating-point value. */
-#define RELAY(result, function) \
-    RELAY_RESULT(((result(*)(RELAY_PARAMETERS))(function))(RELAY_WORDS(), RELAY_REALS()))
+/* Calls `function` with the relay's own arguments. The `result` type is word for integers,
+ * pointers and nothing, and double _Complex for any floating-point value. */
+#define RELAY(result, WORDS, function) \
+    RELAY_RESULT(((result(*)(RELAY_PARAMETERS(WORDS)))(function))(WORDS(), RELAY_REALS()))
 // clang-format on
 
 #endif

@@ -1,4 +1,4 @@
-set(entry_points abi/fortran.c abi/bare.c abi/cblas.c)
+set(entry_points abi/fortran.c abi/cblas.c)
 target_sources(blaslift PRIVATE ${entry_points} abi/without_core.c
   abi/binding.c abi/decode.c abi/passage.c abi/probes.c abi/resolve.c abi/spelling.c
   abi/stand_in_lookup.c
@@ -7,5 +7,17 @@ target_sources(blaslift PRIVATE ${entry_points} abi/without_core.c
 
 # These must end in jumps in every kind of build, so that the real function finds the caller's
 # own stack and return address.
-set(jumping_code -O2 -foptimize-sibling-calls -fno-sanitize=all -fno-stack-protector)
-set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS "${jumping_code}")
+set(jumping_code -O1 -foptimize-sibling-calls -fno-sanitize=all -fno-stack-protector)
+set_source_files_properties(${entry_points} abi/stand_in/exports.c
+  PROPERTIES COMPILE_OPTIONS "${jumping_code}")
+
+add_library(stand_in SHARED abi/stand_in/exports.c abi/stand_in/slots.c
+  os/real_edit.c os/real_loader.c os/real_object.c)
+set_target_properties(stand_in PROPERTIES OUTPUT_NAME blas SOVERSION 3 C_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/blaslift)
+target_include_directories(stand_in PRIVATE .)
+target_compile_options(stand_in PRIVATE -fexceptions -fasynchronous-unwind-tables)
+# The real BLAS, which stays loaded, may be bound to its symbols.
+target_link_options(stand_in PRIVATE LINKER:-z,nodelete)
+target_link_libraries(stand_in PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(stand_in blaslift)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "abi/relay.h"
 #include "routines/list.h"
 
 // clang-format off
@@ -41,7 +42,7 @@ enum spelling {
 #define SYMBOL(spelling, routine) ((spelling)*ROUTINE_COUNT + (routine))
 enum { SYMBOL_COUNT = SYMBOL(SPELLING_COUNT, 0), SYMBOL_NAME_SIZE = 32 };
 
-static inline enum spelling spelling_of(int symbol) {
+ALWAYS_INLINE enum spelling spelling_of(int symbol) {
     return (enum spelling)(symbol / ROUTINE_COUNT);
 }
 
@@ -53,7 +54,7 @@ static inline bool spelling_is_cblas(enum spelling spelling) {
     return spelling >= SPELLING_CBLAS;
 }
 
-static inline bool spelling_is_bare(enum spelling spelling) {
+ALWAYS_INLINE bool spelling_is_bare(enum spelling spelling) {
     return spelling == SPELLING_LOWER || spelling == SPELLING_UPPER;
 }
 

@@ -1,14 +1,15 @@
 #include "abi/stand_in_lookup.h"
 
-#include <string.h>
+#include <stddef.h>
 
 #include "os/real_installed.h"
 #include "os/real_loader.h"
 
-void blaslift_stand_in_lookup(const char *names, int count, bool search_further, void **addresses) {
+void blaslift_stand_in_lookup(const char (*names)[STAND_IN_NAME_SIZE], int count,
+                              bool search_further, void **addresses) {
     struct loader_state state = loader_enter();
-    for (int i = 0; i < count; i++, names += strlen(names) + 1) {
-        struct real_query query = {names, .has_plain_name = search_further, .integer_bytes = 4};
+    for (int i = 0; i < count; i++) {
+        struct real_query query = {names[i], .has_plain_name = search_further, .integer_bytes = 4};
         struct real_function found;
         bool is_found = real_find_behind_stand_in(&query, &found) ||
                         (search_further && real_find_installed(&query, &found));

@@ -1,13 +1,16 @@
-/* What the stand-in libblas.so.3 asks of the shim. Lookups know a copy of either by its symbol. */
+/* What the stand-in libblas.so.3 asks of the shim. Lookups know a copy of the shim by this symbol.
+ */
 #ifndef BLASLIFT_ABI_STAND_IN_LOOKUP_H
 #define BLASLIFT_ABI_STAND_IN_LOOKUP_H
 
 #include <stdbool.h>
 
-/* Fills addresses[i] with the real library's definition of the i-th of the names, which follow
- * each other with their terminators, or with NULL. With `search_further`, a name that it lacks
- * may come from another installed library. */
+enum { STAND_IN_NAME_SIZE = 32 };
+
+/* Fills `addresses` with the real library's definition of each name, or with NULL.
+ * With `search_further`, a name that it lacks may come from another installed library. */
 __attribute__((visibility("default"))) void
-blaslift_stand_in_lookup(const char *names, int count, bool search_further, void **addresses);
+blaslift_stand_in_lookup(const char (*names)[STAND_IN_NAME_SIZE], int count, bool search_further,
+                         void **addresses);
 
 #endif

@@ -1,0 +1,93 @@
+#include "abi/stand_in/slots.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "abi/stand_in_lookup.h"
+#include "os/real_edit.h"
+#include "os/real_function.h"
+#include "os/real_loader.h"
+
+void *_Atomic slots[SLOT_COUNT];
+
+#define NAME(name, result) #name,
+static const char NAMES[SLOT_COUNT][STAND_IN_NAME_SIZE] = {STAND_IN_FUNCTIONS(NAME)};
+enum {
+    FIRST_EXTENSION = sizeof(char[][STAND_IN_NAME_SIZE]){REFERENCE_FUNCTIONS(NAME)} / sizeof *NAMES
+};
+
+static _Noreturn void give_up(const char *problem, const char *subject, const char *advice) {
+    fprintf(stderr, "blaslift: %s %s; %s\n", problem, subject, advice);
+    fflush(NULL);
+    _exit(127);
+}
+
+/* Not a DT_NEEDED entry: $ORIGIN would be the folder of a link to us, such as the system's
+ * alternative, and not our own. */
+static void *open_shim(void) {
+    void *shim = dlopen(SHIM_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    char path[PATH_MAX + sizeof "/../" SHIM_SONAME];
+    if (!shim && realpath(object_self().path, path)) {
+        memcpy(strrchr(path, '/'), "/../" SHIM_SONAME, sizeof "/../" SHIM_SONAME);
+        shim = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    }
+    if (!shim || !dlsym(shim, "blaslift_stand_in_lookup"))
+        give_up("the stand-in libblas cannot load", SHIM_SONAME,
+                "keep the two together, or link to the stand-in instead of copying it");
+    return shim;
+}
+
+/* Returns the real function of the first slot, or NULL. */
+static void *fill(enum slot first, int count, bool search_further) {
+    void *shim = open_shim();
+    __typeof__(blaslift_stand_in_lookup) *look_up = dlsym(shim, "blaslift_stand_in_lookup");
+    void *real[SLOT_COUNT];
+    look_up(NAMES + first, count, search_further, real);
+    for (int i = 0; i < count; i++) {
+        void *offloading = real[i] ? dlsym(shim, NAMES[first + i]) : NULL;
+        slots[first + i] = offloading ? offloading : real[i];
+    }
+    return real[0];
+}
+
+void *slot_fill(enum slot slot) {
+    struct loader_state state = loader_enter();
+    if (!fill(slot, 1, true))
+        give_up("found no real BLAS with", NAMES[slot],
+                "install one, or set BLASLIFT_BLAS to its path");
+    loader_leave(&state);
+    return slots[slot];
+}
+
+static void *as_we_see_it(const Elf64_Sym *symbol, const char *name, void *bound,
+                          const void *unused) {
+    (void)symbol, (void)unused;
+    bool is_shared = !strcmp(name, "xerbla_") || !strcmp(name, "cblas_xerbla") ||
+                     !strcmp(name, "RowMajorStrg") || !strcmp(name, "CBLAS_CallFromC");
+    void *ours = is_shared ? dlsym(RTLD_DEFAULT, name) : NULL;
+    return ours ? ours : bound;
+}
+
+static bool is_missing_extension(const char *name, const void *unused) {
+    (void)unused;
+    for (int slot = FIRST_EXTENSION; slot < SLOT_COUNT; slot++)
+        if (!slots[slot] && !strcmp(name, NAMES[slot]))
+            return true;
+    return false;
+}
+
+/* The real BLAS loads now, as it would have without us. */
+__attribute__((constructor)) static void fill_slots(void) {
+    struct loader_state state = loader_enter();
+    struct object self = object_self(), real;
+    /* Loaded in our place by a plugin such as NumPy, it would have seen the plugin's xerbla_.
+     * Loaded by us it does not, so its references are pointed there. */
+    if (object_at(fill(0, SLOT_COUNT, false), &real))
+        object_rebind(&real, &real, as_we_see_it, NULL);
+    object_hide_from_dlsym(&self, is_missing_extension, NULL);
+    loader_leave(&state);
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/bench.h"
 #include "command.h"
 #include "os/text.h"
 
@@ -12,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"run", "Run a program with its large BLAS calls on the GPU", run_main},
     {"info", "Show the BLAS, GPU and settings in use, and check that they work", info_main},
+    {"bench", "Time blaslift beside the CPU libraries and cuBLAS on this machine", bench_main},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
@@ -19,7 +21,7 @@ enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 static void print_usage(FILE *out) {
     fputs("Usage: blaslift run [OPTION]... -- PROGRAM [ARGUMENT]...\n"
           "       blaslift info [OPTION]...\n"
-          "       blaslift bench [OPTION]...\n"
+          "       blaslift bench [OPTION]... [SET | SHAPE]...\n"
           "       blaslift --help | --version\n\n"
           "Commands:\n",
           out);

@@ -149,7 +149,7 @@ static void *warn_often(void *unused) {
 
 static void a_warning_is_one_line_printed_once(void **state) {
     (void)state;
-    int saved = dup(STDERR_FILENO), ends[2];
+    int saved = dup(STDERR_FILENO), ends[2] = {-1, -1};
     assert_true(saved >= 0 && pipe(ends) == 0);
     dup2(ends[1], STDERR_FILENO);
     run_threads(warn_often);

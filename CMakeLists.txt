@@ -25,3 +25,5 @@ if(BLASLIFT_TESTS)
   add_subdirectory(fortran_tests)
   add_subdirectory(scripts/bats/fixtures)
 endif()
+
+include(cmake/install.cmake)

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <liburing.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <linux/userfaultfd.h>
@@ -78,51 +77,14 @@ int close_descriptors(const char *pattern) {
     return last;
 }
 
-long proc_number(const char *path, const char *key) {
+uint64_t proc_field(const char *path, const char *key, int base) {
     FILE *file = fopen(path, "re");
-    assert_non_null(file);
-    long number = -1;
-    for (char line[256]; number < 0 && fgets(line, sizeof line, file);)
-        if (!strncmp(line, key, strlen(key)))
-            number = strtol(line + strlen(key), NULL, 10);
+    REQUIRE(file, "%s cannot be read", path);
+    char line[256];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = !strncmp(line, key, strlen(key));
     fclose(file);
-    assert_true(number >= 0);
-    return number;
-}
-
-struct ring {
-    struct io_uring queues;
-};
-
-struct ring *ring_open(void *buffer, size_t bytes) {
-    struct ring *ring = malloc(sizeof *ring);
-    if (!ring || io_uring_queue_init(1, &ring->queues, 0) != 0) {
-        free(ring);
-        return NULL;
-    }
-    if (io_uring_register_buffers(&ring->queues, &(struct iovec){buffer, bytes}, 1) == 0)
-        return ring;
-    ring_close(ring);
-    return NULL;
-}
-
-void ring_store(struct ring *ring, void *to, const void *from, size_t bytes) {
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
-    assert_int_equal(write(ends[1], from, bytes), bytes);
-    io_uring_prep_read_fixed(io_uring_get_sqe(&ring->queues), ends[0], to, (unsigned)bytes, 0, 0);
-    struct io_uring_cqe *done;
-    assert_int_equal(io_uring_submit(&ring->queues), 1);
-    assert_int_equal(io_uring_wait_cqe(&ring->queues, &done), 0);
-    assert_int_equal(done->res, bytes);
-    io_uring_cqe_seen(&ring->queues, done);
-    close(ends[0]);
-    close(ends[1]);
-}
-
-void ring_close(struct ring *ring) {
-    /* Closing alone would release the pin only some time later. */
-    io_uring_unregister_buffers(&ring->queues);
-    io_uring_queue_exit(&ring->queues);
-    free(ring);
+    REQUIRE(found, "%s has no %s", path, key);
+    return strtoull(line + strlen(key), NULL, base);
 }

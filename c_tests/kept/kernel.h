@@ -24,16 +24,6 @@ bool filter_userfaultfd(uint32_t action);
 int close_descriptors(const char *pattern);
 
 /* A number from a file of "key: number" lines, such as /proc/self/status. */
-long proc_number(const char *path, const char *key);
-
-/* An io_uring with one registered, and so pinned, buffer. */
-struct ring;
-
-/* NULL where the system refuses io_uring. */
-struct ring *ring_open(void *buffer, size_t bytes);
-
-/* The kernel copies `bytes` to a place in the buffer through the pin, as a device would. */
-void ring_store(struct ring *ring, void *to, const void *from, size_t bytes);
-void ring_close(struct ring *ring);
+uint64_t proc_field(const char *path, const char *key, int base);
 
 #endif

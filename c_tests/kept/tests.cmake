@@ -1,3 +1,10 @@
+# Shared with the tests of process life.
+add_library(process_support STATIC
+  kept/band.c kept/kernel.c process/callers.c process/cuda_api.c process/isolated.c)
+target_include_directories(process_support PUBLIC
+  . ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(process_support PUBLIC test_support)
+
 # Static, so that the programs also run where liburing is not installed.
 find_library(URING_LIBRARY liburing.a)
 if(NOT URING_LIBRARY)
@@ -6,6 +13,9 @@ if(NOT URING_LIBRARY)
 endif()
 
 set(os ${PROJECT_SOURCE_DIR}/shim/os)
-add_c_test(watch_test LABEL unit STANDALONE LIBRARIES ${URING_LIBRARY}
-  SOURCES kept/watch_test.c kept/kernel.c process/isolated.c
-          ${os}/watch.c ${os}/watch_kernel.c ${os}/watch_proc.c ${os}/dma_risk.c)
+add_c_test(watch_test LABEL unit STANDALONE LIBRARIES process_support ${URING_LIBRARY} SOURCES
+  kept/watch_test.c kept/ring.c
+  ${os}/watch.c ${os}/watch_kernel.c ${os}/watch_proc.c ${os}/dma_risk.c)
+
+add_c_test(kept_test LABEL backend LIBRARIES process_support ${URING_LIBRARY} SOURCES
+  kept/main.c kept/changes.c kept/cuda_dma.c kept/limits.c kept/memory.c kept/ring.c kept/sharing.c)

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "kept/kernel.h"
+#include "kept/ring.h"
 #include "os/watch.h"
 #include "process/isolated.h"
 
@@ -98,9 +99,9 @@ static void commits_no_memory_for_untouched_pages(void) {
     enum { LARGE = 64 * MIB };
     watch_drop(armed(filled(BYTES), BYTES));
     char *start = map_anonymous(NULL, LARGE);
-    long before = proc_number("/proc/self/status", "RssAnon:");
+    long before = (long)proc_field("/proc/self/status", "RssAnon:", 10);
     struct watch *watch = armed(start, LARGE);
-    assert_true(proc_number("/proc/self/status", "RssAnon:") - before < LARGE / 1024 / 4);
+    assert_true((long)proc_field("/proc/self/status", "RssAnon:", 10) - before < LARGE / 1024 / 4);
     start[LARGE / 2] = 1;
     assert_changed_and_drop(watch);
 }
@@ -191,11 +192,12 @@ static void keeps_huge_pages_whole(void) {
     char *start = map_anonymous(filled(LARGE), LARGE);
     madvise(start, LARGE, MADV_HUGEPAGE);
     memset(start, 1, LARGE);
-    long before = proc_number("/proc/self/smaps_rollup", "AnonHugePages:");
+    long before = (long)proc_field("/proc/self/smaps_rollup", "AnonHugePages:", 10);
     if (before <= 2L * EDGES_KIB)
         skip_isolated("no transparent huge pages");
     struct watch *watch = armed(start + 16, LARGE - 32);
-    assert_true(proc_number("/proc/self/smaps_rollup", "AnonHugePages:") >= before - EDGES_KIB);
+    assert_true((long)proc_field("/proc/self/smaps_rollup", "AnonHugePages:", 10) >=
+                before - EDGES_KIB);
     start[LARGE / 2]++;
     assert_changed_and_drop(watch);
 }
@@ -322,25 +324,23 @@ static void declines_under_a_filter_that_would_kill(void) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        isolated_test(sees_a_store_in_any_part_or_edge),
-        isolated_test(sees_pages_that_are_discarded_or_replaced),
-        isolated_test(sees_lazily_freed_pages_go),
-        isolated_test(commits_no_memory_for_untouched_pages),
-        isolated_test(sees_stores_around_mprotect),
-        isolated_test(overlapping_watches_keep_each_others_evidence),
-        isolated_test(clean_means_unchanged_in_a_random_sequence),
-        isolated_test(protected_pages_moved_onto_a_watch_are_not_clean),
-        isolated_test(the_program_can_still_mremap),
-        isolated_test(keeps_huge_pages_whole),
-        isolated_test(lifts_protection_before_a_write_and_when_dropped),
-        isolated_test(a_raw_child_trusts_nothing_and_leaves_its_parent_alone),
-        isolated_test(survives_the_loss_of_either_descriptor),
-        isolated_test(leaves_the_standard_streams_to_the_program),
-        isolated_test(distrusts_the_programs_own_userfaultfd),
-        isolated_test(declines_shared_and_file_mappings),
-        isolated_test(declines_while_there_is_a_means_of_dma),
-        isolated_test(declines_under_a_filter_that_would_kill),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    ADD_ISOLATED("watch", sees_a_store_in_any_part_or_edge);
+    ADD_ISOLATED("watch", sees_pages_that_are_discarded_or_replaced);
+    ADD_ISOLATED("watch", sees_lazily_freed_pages_go);
+    ADD_ISOLATED("watch", commits_no_memory_for_untouched_pages);
+    ADD_ISOLATED("watch", sees_stores_around_mprotect);
+    ADD_ISOLATED("watch", overlapping_watches_keep_each_others_evidence);
+    ADD_ISOLATED("watch", clean_means_unchanged_in_a_random_sequence);
+    ADD_ISOLATED("watch", protected_pages_moved_onto_a_watch_are_not_clean);
+    ADD_ISOLATED("watch", the_program_can_still_mremap);
+    ADD_ISOLATED("watch", keeps_huge_pages_whole);
+    ADD_ISOLATED("watch", lifts_protection_before_a_write_and_when_dropped);
+    ADD_ISOLATED("watch", a_raw_child_trusts_nothing_and_leaves_its_parent_alone);
+    ADD_ISOLATED("watch", survives_the_loss_of_either_descriptor);
+    ADD_ISOLATED("watch", leaves_the_standard_streams_to_the_program);
+    ADD_ISOLATED("watch", distrusts_the_programs_own_userfaultfd);
+    ADD_ISOLATED("watch", declines_shared_and_file_mappings);
+    ADD_ISOLATED("watch", declines_while_there_is_a_means_of_dma);
+    ADD_ISOLATED("watch", declines_under_a_filter_that_would_kill);
+    return harness_run("watch");
 }

@@ -9,6 +9,12 @@
 
 enum { SKIPPED = 77, HANG_SECONDS = 120 };
 
+void start_isolated_suite(void) {
+    if (harness_scale() == 0)
+        skip_isolated("too many processes for TEST_SCALE=0");
+    harness_start();
+}
+
 static int exit_status(pid_t child) {
     int status = 0;
     assert_true(child > 0);
@@ -22,18 +28,24 @@ void assert_child_succeeds(pid_t child) {
     assert_int_equal(exit_status(child), 0);
 }
 
-void run_isolated(void (*body)(void)) {
+pid_t fork_for_test(void) {
+    static const int caught_by_cmocka[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS};
     fflush(NULL);
     pid_t child = fork();
+    if (child != 0)
+        return child;
+    /* Otherwise a failure would jump back into this process's copy of the runner. */
+    setenv("CMOCKA_TEST_ABORT", "1", 1);
+    for (int i = 0; i < COUNT_OF(caught_by_cmocka); i++)
+        signal(caught_by_cmocka[i], SIG_DFL);
+    alarm(HANG_SECONDS);
+    return 0;
+}
+
+void run_isolated(const void *body) {
+    pid_t child = fork_for_test();
     if (child == 0) {
-        /* Otherwise a failure would jump back into this process's copy of the runner. */
-        setenv("CMOCKA_TEST_ABORT", "1", 1);
-        setvbuf(stdout, NULL, _IONBF, 0);
-        static const int caught_by_cmocka[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS};
-        for (size_t i = 0; i < sizeof caught_by_cmocka / sizeof *caught_by_cmocka; i++)
-            signal(caught_by_cmocka[i], SIG_DFL);
-        alarm(HANG_SECONDS);
-        body();
+        ((void (*)(void))body)();
         exit(0);
     }
     int status = exit_status(child);
@@ -42,11 +54,8 @@ void run_isolated(void (*body)(void)) {
     assert_int_equal(status, 0);
 }
 
-void run_isolated_test(void **state) {
-    run_isolated(((struct isolated *)*state)->body);
-}
-
 void skip_isolated(const char *why) {
     printf("skipped: %s\n", why);
+    fflush(stdout);
     _exit(SKIPPED);
 }

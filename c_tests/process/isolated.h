@@ -11,26 +11,22 @@
 
 #include <cmocka.h>
 
-/* An entry of a cmocka test list, for a `void body(void)`. */
-#define isolated_test(body)                                                                        \
-    {                                                                                              \
-#body, run_isolated_test, NULL, NULL, &(struct isolated) {                                 \
-            body                                                                                   \
-        }                                                                                          \
-    }
+#include "support/harness.h"
 
-struct isolated {
-    void (*body)(void);
-};
+/* As harness_start, but skips the whole program at TEST_SCALE=0, which is for compute-sanitizer:
+ * it is slow to start for each process. */
+void start_isolated_suite(void);
 
-void run_isolated_test(void **state);
-
-/* Passes if the process exits with status 0, by returning from `body` or otherwise. A failed
- * assertion aborts it, and so does a hang. */
-void run_isolated(void (*body)(void));
+/* Adds a `void body(void)` as a test. It passes if its process exits with status 0, by returning
+ * or otherwise. A failed assertion aborts the process, and so does a hang. */
+#define ADD_ISOLATED(group, body) harness_add(group, #body, run_isolated, (const void *)(body))
+void run_isolated(const void *body);
 
 /* Ends an isolated process, and its test counts as skipped. */
 _Noreturn void skip_isolated(const char *why);
+
+/* As fork, but in the child a failed assertion or a hang aborts. */
+pid_t fork_for_test(void);
 
 /* Waits for a child, and asserts that it exited with status 0. */
 void assert_child_succeeds(pid_t child);

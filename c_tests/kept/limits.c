@@ -1,0 +1,74 @@
+/* Settings and privileges that limit what is kept, or how it is checked. */
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "kept/kernel.h"
+#include "kept/suites.h"
+#include "process/isolated.h"
+
+static void check_under_filter(uint32_t action) {
+    if (!filter_userfaultfd(action))
+        skip_isolated("no seccomp");
+    band_check_an_edit(NULL, "hashed");
+    assert_int_equal(blaslift_counter("sgbmv", "tracked"), 0);
+}
+
+static void userfaultfd_refused(void) {
+    check_under_filter(SECCOMP_RET_ERRNO | EPERM);
+}
+
+static void userfaultfd_punished_by_death(void) {
+    check_under_filter(SECCOMP_RET_KILL_PROCESS);
+}
+
+static void a_user_without_privileges(void) {
+    enum { NOBODY = 65534 };
+    /* The backend loads first, since that user may be unable to read the build. */
+    assert_true(band_check_counts(&(struct band){band_new(1).a, 1, false}, "gpu"));
+    if (geteuid() == 0 && (setgid(NOBODY) != 0 || setuid(NOBODY) != 0))
+        skip_isolated("the user cannot be changed");
+    /* As in a program that the user started: setuid left /proc/self to root. */
+    assert_int_equal(prctl(PR_SET_DUMPABLE, 1), 0);
+    if (!tracking_is_possible())
+        skip_isolated("this system cannot track writes");
+    band_check_an_edit(NULL, "tracked");
+}
+
+static void reuse_off_uploads_every_time(void) {
+    setenv("BLASLIFT_REUSE", "off", 1);
+    struct band band = band_new(BAND_ORDER);
+    enum { CALLS = 8 };
+    for (int i = 0; i < CALLS; i++)
+        band_check_changed(&band);
+    assert_true(blaslift_counter("sgbmv", "bytes_up") >= (int64_t)CALLS * BAND_BYTES);
+}
+
+static void the_least_recently_used_goes_first(void) {
+    enum { MIB = 1 << 20, ORDER = MIB / BAND_LDA / sizeof(float), CAP = 8 * MIB, COLD = 10 };
+    setenv("BLASLIFT_MEMORY", "8M", 1);
+    struct band hot = band_new(ORDER), cold[COLD];
+    band_check_changed(&hot);
+    for (int i = 0; i < COLD; i++) {
+        cold[i] = band_new(ORDER);
+        band_check_changed(&cold[i]);
+        assert_true(band_check_counts(&hot, "reused"));
+        if (harness_on_host_backend())
+            assert_true(((long (*)(void))host_backend_function("host_backend_live_bytes"))() <=
+                        CAP);
+    }
+    assert_true(band_check_counts(&cold[COLD - 1], "reused"));
+    band_check_changed(&cold[0]);
+}
+
+void add_limit_tests(void) {
+    ADD_ISOLATED("limits", userfaultfd_refused);
+    ADD_ISOLATED("limits", userfaultfd_punished_by_death);
+    ADD_ISOLATED("limits", a_user_without_privileges);
+    ADD_ISOLATED("limits", reuse_off_uploads_every_time);
+    ADD_ISOLATED("limits", the_least_recently_used_goes_first);
+}

@@ -1,0 +1,45 @@
+#include "process/callers.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "process/isolated.h"
+
+static void *call_forever(void *unused) {
+    struct band band = band_new(BAND_ORDER);
+    for (;;) {
+        band_check(&band);
+        pthread_testcancel();
+    }
+    return unused;
+}
+
+pthread_t start_caller(void) {
+    pthread_t caller;
+    assert_int_equal(pthread_create(&caller, NULL, call_forever, NULL), 0);
+    return caller;
+}
+
+void stop_caller(pthread_t caller) {
+    assert_int_equal(pthread_cancel(caller), 0);
+    assert_int_equal(pthread_join(caller, NULL), 0);
+}
+
+void await_calls(const char *key, int more) {
+    int64_t goal = blaslift_counter("sgbmv", key) + more;
+    while (blaslift_counter("sgbmv", key) < goal)
+        usleep(200);
+}
+
+void call_until_starting(void) {
+    enum { ORDER = 1500000, PATIENCE = 5000 };
+    setenv("BLASLIFT_MODE", "auto", 1);
+    setenv("HOST_BACKEND_START_MS", "300", 1);
+    struct band band = band_new(ORDER), vectors = band_new(ORDER / 2);
+    for (int calls = 0; blaslift_counter("sgbmv", "starting") == 0; calls++) {
+        REQUIRE(calls < PATIENCE, "no call saw the backend starting");
+        band_multiply(&band, vectors.a, vectors.a + ORDER);
+    }
+}

@@ -1,0 +1,99 @@
+/* Processes and threads that end at awkward moments. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "kept/band.h"
+#include "process/callers.h"
+#include "process/isolated.h"
+#include "process/suites.h"
+
+static void while_other_threads_call(void) {
+    for (int i = 0; i < 3; i++)
+        start_caller();
+    await_calls("gpu", 20);
+}
+
+static void *exit_in_mid_call(void *unused) {
+    (void)unused;
+    await_calls("gpu", 20);
+    exit(0);
+}
+
+static void from_another_thread(void) {
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, exit_in_mid_call, NULL), 0);
+    for (struct band band = band_new(BAND_ORDER);;)
+        band_check(&band);
+}
+
+static void during_the_background_start(void) {
+    call_until_starting();
+}
+
+static void while_another_thread_waits_for_the_start(void) {
+    setenv("HOST_BACKEND_START_MS", "300", 1);
+    start_caller();
+    usleep(100000);
+}
+
+static struct band kept_until_exit;
+
+static void change_and_call(void) {
+    band_edit(&kept_until_exit);
+    assert_true(band_check_counts(&kept_until_exit, "calls"));
+}
+
+static __attribute__((destructor)) void call_in_destructor(void) {
+    if (kept_until_exit.a)
+        change_and_call();
+}
+
+/* One handler runs before those of the backend, and one after them. */
+static void with_calls_in_exit_handlers(void) {
+    kept_until_exit = band_new(BAND_ORDER);
+    assert_int_equal(atexit(change_and_call), 0);
+    band_settle(&kept_until_exit, "reused");
+    assert_int_equal(atexit(change_and_call), 0);
+}
+
+static void with_the_first_call_in_an_exit_handler(void) {
+    kept_until_exit = band_new(BAND_ORDER);
+    assert_int_equal(atexit(change_and_call), 0);
+}
+
+/* No BLAS routine is a cancellation point, not even while it starts a backend or arms tracking. */
+static void *call_with_cancellation_pending(void *finished) {
+    struct band band = band_new(BAND_ORDER);
+    pthread_cancel(pthread_self());
+    band_settle(&band, "reused");
+    *(bool *)finished = true;
+    pthread_testcancel();
+    return NULL;
+}
+
+static void of_threads_by_cancellation(void) {
+    bool finished = false;
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, call_with_cancellation_pending, &finished), 0);
+    assert_int_equal(pthread_join(thread, &result), 0);
+    assert_true(finished && result == PTHREAD_CANCELED);
+    for (int i = 0; i < 10; i++) {
+        const pthread_t callers[] = {start_caller(), start_caller()};
+        await_calls("gpu", 1 + i);
+        stop_caller(callers[0]);
+        stop_caller(callers[1]);
+    }
+    struct band band = band_new(BAND_ORDER);
+    assert_true(band_check_counts(&band, "gpu"));
+}
+
+void add_exit_tests(void) {
+    ADD_ISOLATED("exit", while_other_threads_call);
+    ADD_ISOLATED("exit", from_another_thread);
+    ADD_ISOLATED("exit", during_the_background_start);
+    ADD_ISOLATED("exit", while_another_thread_waits_for_the_start);
+    ADD_ISOLATED("exit", with_calls_in_exit_handlers);
+    ADD_ISOLATED("exit", with_the_first_call_in_an_exit_handler);
+    ADD_ISOLATED("exit", of_threads_by_cancellation);
+}

@@ -1,0 +1,106 @@
+/* fork at each stage of the backend's life, and exec. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "kept/kernel.h"
+#include "process/callers.h"
+#include "process/isolated.h"
+#include "process/suites.h"
+
+/* A child that calls, with `key` counting if it is given, and then leaves by `leave`. */
+static void check_in_child(pid_t child, const char *key, void (*leave)(int)) {
+    if (child != 0) {
+        assert_child_succeeds(child);
+        return;
+    }
+    struct band band = band_new(BAND_ORDER);
+    for (int i = 0; i < 3; i++)
+        assert_true(band_check_counts(&band, key ? key : "calls"));
+    leave(0);
+}
+
+static void before_the_start(void) {
+    setenv("BLASLIFT_MIN_BYTES", "1k", 1);
+    struct band small = band_new(4), large = band_new(BAND_ORDER);
+    assert_true(band_check_counts(&small, "small"));
+    check_in_child(fork_for_test(), "gpu", exit);
+    assert_true(band_check_counts(&large, "gpu"));
+}
+
+static void after_the_start(void) {
+    struct band band = band_new(BAND_ORDER);
+    band_settle(&band, "reused");
+    check_in_child(fork_for_test(), "forked", exit);
+    assert_true(band_check_counts(&band, "reused"));
+}
+
+static void without_fork_handlers(void) {
+    struct band band = band_new(BAND_ORDER);
+    band_settle(&band, "reused");
+    pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0)
+        alarm(30);
+    check_in_child(child, "forked", _exit);
+    assert_true(band_check_counts(&band, "reused"));
+}
+
+static void while_other_threads_start_and_call(void) {
+#ifdef __SANITIZE_ADDRESS__
+    skip_isolated("AddressSanitizer's allocator can stay locked in such a child");
+#endif
+    setenv("HOST_BACKEND_START_MS", "100", 1);
+    const pthread_t callers[] = {start_caller(), start_caller()};
+    /* A child that came before the start would start a backend of its own. */
+    usleep(20000);
+    do {
+        check_in_child(fork_for_test(), NULL, _exit);
+        usleep(20000);
+    } while (blaslift_counter("sgbmv", "gpu") == 0);
+    for (int i = 0; i < 10; i++) {
+        await_calls("gpu", 1);
+        check_in_child(fork_for_test(), "forked", exit);
+    }
+    for (int i = 0; i < COUNT_OF(callers); i++)
+        stop_caller(callers[i]);
+}
+
+static void during_the_background_start(void) {
+    call_until_starting();
+    check_in_child(fork_for_test(), "cpu", exit);
+    struct band band = band_new(BAND_ORDER);
+    band_check(&band);
+}
+
+#define AFTER_EXEC "PROCESS_TEST_AFTER_EXEC"
+
+/* The new program does all its work before main. */
+static __attribute__((constructor)) void call_after_exec(void) {
+    if (!getenv(AFTER_EXEC))
+        return;
+    assert_int_equal(close_descriptors("*userfaultfd*"), -1);
+    assert_int_equal(close_descriptors("*/pagemap"), -1);
+    struct band band = band_new(BAND_ORDER);
+    band_settle(&band, "reused");
+    exit(0);
+}
+
+static void exec_into_a_program_that_calls_in_a_constructor(void) {
+    struct band band = band_new(BAND_ORDER);
+    band_settle(&band, tracking_is_possible() ? "tracked" : "hashed");
+    setenv(AFTER_EXEC, "1", 1);
+    execl("/proc/self/exe", "process_test", (char *)NULL);
+    harness_fail("exec failed");
+}
+
+void add_fork_tests(void) {
+    ADD_ISOLATED("fork", before_the_start);
+    ADD_ISOLATED("fork", after_the_start);
+    ADD_ISOLATED("fork", without_fork_handlers);
+    ADD_ISOLATED("fork", while_other_threads_start_and_call);
+    ADD_ISOLATED("fork", during_the_background_start);
+    ADD_ISOLATED("fork", exec_into_a_program_that_calls_in_a_constructor);
+}

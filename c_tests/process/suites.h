@@ -1,0 +1,9 @@
+#ifndef BLASLIFT_TESTS_PROCESS_SUITES_H
+#define BLASLIFT_TESTS_PROCESS_SUITES_H
+
+void add_fork_tests(void);
+void add_exit_tests(void);
+void add_caller_state_tests(void);
+void add_cuda_program_tests(void);
+
+#endif

@@ -1,0 +1,145 @@
+/* Many callers at once, and the manners of the shim's own threads. */
+#include <dirent.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "kept/kernel.h"
+#include "process/callers.h"
+#include "process/isolated.h"
+
+enum { CALLERS = 16, CALLS = 12, MAX_THREADS = 1024 };
+
+static struct band shared;
+static pthread_barrier_t together;
+
+/* Alternates between the shared matrix and one of its own, which it changes late. */
+static void *call_on_both(void *unused) {
+    struct band own = band_new(BAND_ORDER), common = shared;
+    pthread_barrier_wait(&together);
+    for (int i = 0; i < CALLS; i++) {
+        common.transposed = i % 3 == 0;
+        band_check(&common);
+        if (i == CALLS - 3)
+            band_edit(&own);
+        band_check(&own);
+    }
+    return unused;
+}
+
+static void call_from_many_threads(void) {
+    pthread_t callers[CALLERS];
+    shared = band_new(BAND_ORDER);
+    assert_int_equal(pthread_barrier_init(&together, NULL, CALLERS), 0);
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_create(&callers[i], NULL, call_on_both, NULL), 0);
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_join(callers[i], NULL), 0);
+    pthread_barrier_destroy(&together);
+}
+
+static void sixteen_in_mode_gpu(void) {
+    call_from_many_threads();
+    assert_int_equal(blaslift_counter("sgbmv", "gpu"), 2 * CALLERS * CALLS);
+    assert_true(blaslift_counter("sgbmv", "reused") >= (int64_t)CALLERS * CALLS);
+}
+
+static void sixteen_that_evict_each_other(void) {
+    setenv("BLASLIFT_REUSE", "hash", 1);
+    setenv("BLASLIFT_MEMORY", harness_on_host_backend() ? "512k" : "8M", 1);
+    call_from_many_threads();
+    assert_int_equal(blaslift_counter("sgbmv", "gpu"), 2 * CALLERS * CALLS);
+}
+
+static void sixteen_in_mode_auto_across_the_start(void) {
+    call_until_starting();
+    do
+        call_from_many_threads();
+    while (blaslift_counter("sgbmv", "gpu") == 0);
+}
+
+static int list_threads(pid_t *threads) {
+    DIR *folder = opendir("/proc/self/task");
+    REQUIRE(folder, "/proc/self/task cannot be read");
+    int count = 0;
+    for (const struct dirent *entry; count < MAX_THREADS && (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            threads[count++] = (pid_t)strtol(entry->d_name, NULL, 10);
+    closedir(folder);
+    return count;
+}
+
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
+/* The threads that appear in the first offloaded calls. */
+static int start_workers(pid_t *workers) {
+    static pid_t before[MAX_THREADS], after[MAX_THREADS];
+    /* ThreadSanitizer starts a thread of its own along with the first one. */
+    pthread_t first;
+    assert_int_equal(pthread_create(&first, NULL, do_nothing, NULL), 0);
+    assert_int_equal(pthread_join(first, NULL), 0);
+    int old_count = list_threads(before), count = 0;
+    struct band band = band_new(harness_on_host_backend() ? 8 * BAND_ORDER : 200 * BAND_ORDER);
+    band_settle(&band, "gpu");
+    for (int i = list_threads(after) - 1; i >= 0; i--) {
+        bool is_old = false;
+        for (int j = 0; j < old_count; j++)
+            is_old |= after[i] == before[j];
+        if (!is_old)
+            workers[count++] = after[i];
+    }
+    return count;
+}
+
+static void assert_blocks_signals(pid_t thread) {
+    const int signals[] = {SIGINT, SIGTERM, SIGUSR1, SIGALRM, SIGCHLD, SIGPROF, SIGRTMIN + 1};
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/status", (int)thread);
+    uint64_t blocked = proc_field(path, "SigBlk:", 16);
+    for (int i = 0; i < COUNT_OF(signals); i++)
+        REQUIRE(blocked >> (signals[i] - 1) & 1, "a worker takes signal %d", signals[i]);
+}
+
+static void assert_falls_idle(void) {
+    enum { NAP_MICROSECONDS = 50000, TRIES = 100 };
+    for (int i = 0; i < TRIES; i++) {
+        clock_t before = clock();
+        usleep(NAP_MICROSECONDS);
+        if (clock() - before < NAP_MICROSECONDS / 50)
+            return;
+    }
+    harness_fail("threads still use the CPU long after the last call");
+}
+
+static void workers_block_signals_keep_the_affinity_and_sleep(void) {
+    static pid_t workers[MAX_THREADS];
+    cpu_set_t allowed, actual;
+    CPU_ZERO(&allowed);
+    CPU_SET(sched_getcpu(), &allowed);
+    assert_int_equal(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+    setenv("BLASLIFT_THREADS", "3", 1);
+    int count = start_workers(workers);
+    assert_true(count >= 2);
+    for (int i = 0; i < count; i++) {
+        assert_blocks_signals(workers[i]);
+        assert_int_equal(sched_getaffinity(workers[i], sizeof actual, &actual), 0);
+        assert_true(CPU_EQUAL(&actual, &allowed));
+    }
+    assert_falls_idle();
+}
+
+int main(void) {
+    start_isolated_suite();
+    ADD_ISOLATED("threads", sixteen_in_mode_gpu);
+    ADD_ISOLATED("threads", sixteen_that_evict_each_other);
+    ADD_ISOLATED("threads", sixteen_in_mode_auto_across_the_start);
+    ADD_ISOLATED("threads", workers_block_signals_keep_the_affinity_and_sleep);
+    return harness_run("threads");
+}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Real hosts that fork or use CUDA themselves, and systems whose GPU cannot be used.
+# shellcheck disable=SC2154 # `run` sets stderr
+
+load common
+
+SCRIPTS=$BATS_TEST_DIRNAME/fixtures/process
+
+# The job checks its own results. It must run on the CPU, after one warning that matches.
+assert_falls_back() {
+    local warning=$1
+    shift
+    run -0 --separate-stderr offloaded "$@" "$EXAMPLES/band_job_c" 2003 3
+    assert_equal "${#stderr_lines[@]}" 1
+    [[ $stderr =~ ^blaslift:\ .*($warning) ]]
+    assert_report '.backend == null and .routines.sgbmv.cpu_reasons.no_gpu == 3'
+}
+
+assert_falls_back_with_driver() {
+    require_file "$CUDA_BACKEND" "$1"
+    ln -s "$1" "$BATS_TEST_TMPDIR/libcuda.so.1"
+    use_libraries "$BATS_TEST_TMPDIR"
+    assert_falls_back driver BLASLIFT_BACKEND="$CUDA_BACKEND"
+}
+
+@test "Python's multiprocessing forks after the backend has started" {
+    require_wheels
+    run -0 --separate-stderr offloaded "$WHEEL_PYTHON" "$SCRIPTS/pool.py"
+    assert_equal "$output" '6 right'
+    assert_all_offloaded dgemm
+    assert_equal "$(counter dgemm gpu)" 2
+}
+
+@test "R's mclapply forks after the backend has started" {
+    require_command Rscript
+    run -0 --separate-stderr offloaded Rscript --vanilla "$SCRIPTS/mclapply.R"
+    assert_equal "$output" '6 right'
+    assert_all_offloaded dgemm
+    assert_equal "$(counter dgemm gpu)" 2
+}
+
+@test "PyTorch keeps its stream, and its DMA into a kept matrix is seen" {
+    require_gpu
+    "$WHEEL_PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' ||
+        skip "PyTorch is not installed"
+    run -0 --separate-stderr offloaded "$WHEEL_PYTHON" "$SCRIPTS/with_torch.py"
+    assert_equal "$output" right
+    assert_all_offloaded sgemv
+    assert_report '.routines.sgemv | .reused == 21 and .tracked == 0'
+}
+
+@test "a backend of another version is refused" {
+    assert_falls_back version BLASLIFT_BACKEND="$FIXTURES/future_backend.so"
+}
+
+@test "a library that is no backend is refused" {
+    assert_falls_back backend BLASLIFT_BACKEND="$FIXTURES/old_driver.so"
+}
+
+@test "a driver that is too old leaves the calls on the CPU" {
+    assert_falls_back_with_driver "$FIXTURES/old_driver.so"
+}
+
+@test "so does the toolkit's stub of a driver" {
+    assert_falls_back_with_driver "${CUDA_HOME:-/usr/local/cuda}/lib64/stubs/libcuda.so"
+}
+
+@test "so does a machine whose GPUs are all hidden" {
+    assert_falls_back 'GPU|device' CUDA_VISIBLE_DEVICES= HOST_BACKEND_DEVICES=0
+}

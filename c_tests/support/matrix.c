@@ -153,9 +153,12 @@ struct pair {
 
 static void visit_columns(void *context, int64_t begin, int64_t end) {
     struct pair *pair = context;
-    for (int64_t column = begin; column < end; column++) {
+    bool is_one_run = pair->first->storage == STORAGE_VECTOR && pair->first->stride == 1 &&
+                      pair->second->stride == 1;
+    int64_t run = is_one_run ? end - begin : 1;
+    for (int64_t column = begin; column < end; column += run) {
         struct range rows = matrix_rows(pair->first, column);
-        size_t bytes = (rows.end - rows.begin) * types[pair->first->type].bytes;
+        size_t bytes = run * (rows.end - rows.begin) * types[pair->first->type].bytes;
         if (bytes == 0)
             continue;
         char *first = address_of(pair->first, rows.begin, column);

@@ -170,6 +170,7 @@ int64_t random_problem_elements(void) {
 
 int64_t large_problem_elements(const struct blas_routine *routine) {
     int64_t scale = harness_scale(), bytes = scale <= 1 ? 512 << 10 : scale * (20 << 20);
-    /* To save time, the other precisions get a quarter of the bytes. */
-    return bytes / (int64_t)types[routine->type].bytes / (routine->type == TYPE_S ? 1 : 4);
+    /* The oracle's time allows the full size only for the matrices of one precision. */
+    bool is_full_size = routine->type == TYPE_S && has_matrix(routine);
+    return bytes / (int64_t)types[routine->type].bytes / (is_full_size ? 1 : 6);
 }

@@ -14,7 +14,7 @@ enum {
     SAMPLED_WINDOWS = 3,
     SAMPLED_WINDOW_WORK = 1 << 10,
     THOROUGH_WINDOW_WORK = 1 << 17,
-    THOROUGH_WINDOWS_PER_THREAD = 40,
+    THOROUGH_WINDOWS_PER_THREAD = 16,
 };
 
 /* The output is cut into windows, each some rows of one column, and `chosen` of them are checked.

@@ -49,11 +49,13 @@ static void start_backend(struct shim *shim) {
     struct contender contender = fortran_contender("blaslift", shim->handle, shape.routine);
     double deadline = seconds_now() + START_SECONDS;
     struct counters before, after = read_counters(shim, &problem);
-    do {
+    int needed = shim->routes_by_cost ? SETTLED_CALLS : 1;
+    for (int settled = 0; settled < needed && seconds_now() < deadline;) {
         before = after;
         run_once(&contender, &problem, KEPT);
         after = read_counters(shim, &problem);
-    } while (undecided(&after) > undecided(&before) && seconds_now() < deadline);
+        settled = undecided(&after) > undecided(&before) ? 0 : settled + 1;
+    }
     if (contender.wrong)
         exit(EXIT_FAILURE);
     shim->has_backend = after.reasons[REASON_no_gpu] == 0;

@@ -3,8 +3,7 @@
 #include "parallel.h"
 #include "util.h"
 
-/* Rows summed together, so that each cache line of the matrix is fetched once. */
-enum { TILE_ROWS = 32, ELEMENTS_PER_THREAD = 1 << 20 };
+enum { ELEMENTS_PER_THREAD = 1 << 20 };
 
 struct view view_of(const struct problem *problem, enum operand_id id) {
     const struct operand *operand = &problem->operands[id];
@@ -44,7 +43,8 @@ static inline bool is_stored(const struct view *view, int64_t row, int64_t colum
     return row - column <= view->lower && column - row <= view->upper;
 }
 
-static inline struct sum element(const struct view *view, int64_t i, int64_t j) {
+__attribute__((always_inline)) static inline struct sum element(const struct view *view, int64_t i,
+                                                                int64_t j) {
     if (view->row_order)
         i = view->row_order[i];
     bool across = view->mirrored && !is_stored(view, i, j);
@@ -77,14 +77,19 @@ struct product {
     struct column column;
 };
 
+/* Rows summed together, so that memory is read in long runs. */
+static int64_t tile_rows(const struct view *matrix) {
+    return matrix->transposed ? 4 : 256;
+}
+
 static void add_tiles(void *context, int64_t first_tile, int64_t end_tile) {
     const struct product *product = context;
     const struct view matrix = *product->matrix;
     const struct column column = product->column;
     struct extent extent = view_extent(&matrix);
     for (int64_t tile = first_tile; tile < end_tile; tile++) {
-        int64_t begin = product->begin + tile * TILE_ROWS;
-        int64_t end = lesser(begin + TILE_ROWS, product->end);
+        int64_t begin = product->begin + tile * tile_rows(&matrix);
+        int64_t end = lesser(begin + tile_rows(&matrix), product->end);
         int64_t end_column = lesser(extent.columns, end + extent.upper);
         for (int64_t j = greater(0, begin - extent.lower); j < end_column; j++) {
             struct sum factor = {0};
@@ -101,6 +106,7 @@ static void add_tiles(void *context, int64_t first_tile, int64_t end_tile) {
 void add_product(struct sum *sums, int64_t begin, int64_t end, double weight,
                  const struct view *matrix, struct column column) {
     struct product product = {sums, begin, end, weight, matrix, column};
-    parallel_for((end - begin + TILE_ROWS - 1) / TILE_ROWS,
-                 ELEMENTS_PER_THREAD / (TILE_ROWS * (view_width(matrix) + 1)), add_tiles, &product);
+    int64_t tile = tile_rows(matrix);
+    parallel_for((end - begin + tile - 1) / tile,
+                 ELEMENTS_PER_THREAD / (tile * (view_width(matrix) + 1)), add_tiles, &product);
 }

@@ -10,12 +10,13 @@
 
 /* Only typed code can hand on floating-point values, so each routine has its own long way. */
 #define LONG_WAY(name, family) \
-    static void pass_##name(CBLAS_PARAMETERS(name, family)) { \
+    static word pass_##name(CBLAS_PARAMETERS(name, family)) { \
         struct passage passage; \
         if (!passage_begin(&passage, (word[]){CBLAS_LIST(AS_WORD, 0, family)})) \
-            return; \
+            return 0; \
         ((__typeof__(pass_##name) *)passage.real)(CBLAS_LIST(FORWARDED, passage.call, family)); \
         passage_end(&passage); \
+        return 0; \
     }
 
 #define SIZE_32(field) ((uint64_t)(uint32_t)words[field])

@@ -2,11 +2,11 @@
 
 #include <stdarg.h>
 
-PER_THREAD struct arrival passage_arrival;
+_Thread_local struct arrival passage_arrival;
 
 /* The call that this thread last handed to a real library. The reference CBLAS and BLIS turn
  * such a call into one to the Fortran symbol, which must not be routed or counted again. */
-static PER_THREAD struct {
+static _Thread_local struct {
     uintptr_t frame; /* 0 when there is none */
     enum routine routine;
     uintptr_t library_start, library_end;

@@ -10,7 +10,7 @@ struct arrival {
     int symbol;
     const void *caller;
 };
-extern PER_THREAD __attribute__((visibility("hidden"))) struct arrival passage_arrival;
+extern _Thread_local __attribute__((visibility("hidden"))) struct arrival passage_arrival;
 
 /* Lives on the stack, and needs no clean-up: xerbla may never return. */
 struct passage {

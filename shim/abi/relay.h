@@ -16,9 +16,6 @@ typedef intptr_t word;
 /* With so many entry points in one file, the compiler would give up inlining. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-/* initial-exec keeps ld.so out of our dependencies, and any call out of the entry points. */
-#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
-
 // clang-format off
 #define RELAY_6_WORDS(T) T w0, T w1, T w2, T w3, T w4, T w5
 #define RELAY_8_WORDS(T) RELAY_6_WORDS(T), T w6, T w7

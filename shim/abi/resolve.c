@@ -20,8 +20,14 @@ static bool find_spelled(int symbol, enum spelling spelling, enum place place,
                                .integer_bytes = spelling_integer_bytes(spelling_of(symbol))};
     if (place == INSTALLED)
         return real_find_installed(&query, found);
-    if (real_find_configured(&query, found))
-        return found->is_global = true;
+    /* No setting may take a namesake away from the caller that means it. */
+    bool is_bare = spelling_is_bare(spelling);
+    if (is_bare && real_find_loaded(&query, caller, found) && resolve_is_namesake(symbol, found))
+        return true;
+    if (real_find_configured(&query, found)) {
+        found->is_global = !is_bare;
+        return true;
+    }
     return real_find_loaded(&query, caller, found);
 }
 

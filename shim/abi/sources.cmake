@@ -5,6 +5,9 @@ target_sources(blaslift PRIVATE ${entry_points} abi/without_core.c
   os/real_edit.c os/real_function.c os/real_installed.c os/real_loaded.c os/real_loader.c
   os/real_object.c)
 
+# The other models would put a call into the entry points, and ld.so among our dependencies.
+target_compile_options(blaslift PRIVATE -ftls-model=initial-exec)
+
 # These must end in jumps in every kind of build, so that the real function finds the caller's
 # own stack and return address.
 set(jumping_code -O1 -foptimize-sibling-calls -fno-sanitize=all -fno-stack-protector)
@@ -16,7 +19,7 @@ add_library(stand_in SHARED abi/stand_in/exports.c abi/stand_in/slots.c
 set_target_properties(stand_in PROPERTIES OUTPUT_NAME blas SOVERSION 3 C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/blaslift)
 target_include_directories(stand_in PRIVATE .)
-target_compile_options(stand_in PRIVATE -fexceptions -fasynchronous-unwind-tables)
+target_compile_options(stand_in PRIVATE -ftls-model=initial-exec -fexceptions -fasynchronous-unwind-tables)
 # The real BLAS, which stays loaded, may be bound to its symbols.
 target_link_options(stand_in PRIVATE LINKER:-z,nodelete)
 target_link_libraries(stand_in PRIVATE ${CMAKE_DL_LIBS})

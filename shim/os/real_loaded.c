@@ -12,11 +12,19 @@ static bool find_in(void *handle, const struct real_query *query, struct real_fu
            (finding == FOUND_STAND_IN && real_find_behind_stand_in(query, found));
 }
 
+static void *global_symbol(const char *name) {
+    void *program = dlopen(NULL, RTLD_LAZY);
+    return program ? dlsym(program, name) : NULL;
+}
+
+static bool is_shim_global(void) {
+    return global_symbol("blaslift_stand_in_lookup");
+}
+
 /* A definition ahead of ours in the global scope wraps us, and would only call us again. */
 static bool wraps_us(const struct real_function *function, const char *name) {
-    void *program = dlopen(NULL, RTLD_LAZY);
-    return program && dlsym(program, "blaslift_stand_in_lookup") &&
-           dlsym(program, name) == function->address && function->library.rank < object_self().rank;
+    return is_shim_global() && global_symbol(name) == function->address &&
+           function->library.rank < object_self().rank;
 }
 
 static bool find_in_scope_of(const struct object *object, const struct real_query *query,
@@ -27,6 +35,19 @@ static bool find_in_scope_of(const struct object *object, const struct real_quer
     bool is_found = find_in(handle, query, found) && !wraps_us(found, query->name);
     dlclose(handle);
     return is_found;
+}
+
+/* For a caller that links to the shim, in whose scope we come first. */
+static bool find_in_dependencies(const struct object *caller, const struct real_query *query,
+                                 struct real_function *found) {
+    for (const Elf64_Dyn *entry = caller->dynamic; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag != DT_NEEDED)
+            continue;
+        const struct object dependency = {.path = caller->strings + entry->d_un.d_val};
+        if (find_in_scope_of(&dependency, query, found))
+            return true;
+    }
+    return false;
 }
 
 /* Those that link to the shim may have no BLAS of their own, and say nothing about another's. */
@@ -53,17 +74,14 @@ static bool find_through_any(object_test *test, const struct real_query *query,
 
 bool real_find_loaded(const struct real_query *query, const struct object *caller,
                       struct real_function *found) {
-    if (find_in(RTLD_NEXT, query, found)) {
-        /* In a shim that a plugin brought, RTLD_NEXT searches that plugin's scope only. */
-        void *program = dlopen(NULL, RTLD_LAZY);
-        found->is_global = program && dlsym(program, "blaslift_stand_in_lookup");
-        if (found->is_global)
-            return true;
-    }
+    /* In a shim that a plugin brought, RTLD_NEXT would search the scope of that plugin. */
+    if (is_shim_global() && find_in(RTLD_NEXT, query, found))
+        return found->is_global = true;
     if (caller && find_in_scope_of(caller, query, found))
         return true;
     /* The return address misleads after a tail call, so try those that could have made one. */
-    if (!(caller && object_needs(caller, SHIM_SONAME)) && find_through_any(imports, query, found))
+    if (caller && object_needs(caller, SHIM_SONAME) ? find_in_dependencies(caller, query, found)
+                                                    : find_through_any(imports, query, found))
         return true;
     /* With no sign that the caller wants 64-bit integers, the plain names mean 32. */
     struct real_query usual = *query;

@@ -15,7 +15,7 @@ EXPORTED const char blaslift_stand_in = 1;
 typedef double _Complex floating;
 
 /* Filling a slot apart from the exports spares each of them saving its registers. */
-static PER_THREAD enum slot empty_slot;
+static _Thread_local enum slot empty_slot;
 
 static word fill_for_word(RELAY_PARAMETERS(ANY_WORDS)) {
     return RELAY(word, ANY_WORDS, slot_fill(empty_slot));

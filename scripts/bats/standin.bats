@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# The stand-in for libblas.so.3.
+
+load common
+load every_routine
+
+STAND_IN=$STAND_IN_DIR/libblas.so.3
+
+exports() {
+    nm --dynamic --defined-only --just-symbols "$1" | sort
+}
+
+# Netlib's Level 1 programs reach the forwarded functions of every result type.
+check_level_1() {
+    local program
+    require_file "$BLAS_TESTS_DIR/xblat1s"
+    for program in xblat1{s,d,c,z} x{s,d,c,z}cblat1; do
+        run -0 "$BLAS_TESTS_DIR/$program"
+        assert_contains "$output" PASS
+        [[ $output != *FAIL* ]]
+    done
+}
+
+@test "it exports every symbol of the reference library" {
+    require_file "$REFERENCE_BLAS_DIR/libblas.so.3"
+    assert_equal "$(comm -13 <(exports "$STAND_IN") <(exports "$REFERENCE_BLAS_DIR/libblas.so.3"))" ""
+    (($(exports "$STAND_IN" | wc -l) > 324))
+}
+
+@test "it exports the extensions in OpenBLAS's libblas" {
+    require_file "$OPENBLAS_DIR/libblas.so.3"
+    run comm -13 <(exports "$STAND_IN") <(exports "$OPENBLAS_DIR/libblas.so.3")
+    assert_equal "$(grep -E 'axpby|matcopy|geadd|gemm3m_|amin|sum' <<<"$output")" ""
+}
+
+@test "on LD_LIBRARY_PATH it offloads, over the library that it hides" {
+    use_libraries "$STAND_IN_DIR" "$OPENBLAS_DIR"
+    check_spelling "" libblas.so.3 "" _ 4 fortran
+    check_spelling "" libblas.so.3 cblas_ "" 4 rows
+    assert_equal "$(report .blas)" "$(realpath "$OPENBLAS_DIR/libblas.so.3")"
+}
+
+@test "together with the preload, each call is counted once" {
+    use_libraries "$STAND_IN_DIR" "$REFERENCE_BLAS_DIR"
+    check_spelling "$SHIM libblas.so.3" - cblas_ "" 4 rows
+    check_spelling "$SHIM" libblas.so.3 cblas_ "" 4 rows
+}
+
+@test "it forwards to the reference library" {
+    use_libraries "$STAND_IN_DIR" "$REFERENCE_BLAS_DIR"
+    check_level_1
+}
+
+@test "it forwards to OpenBLAS, and finds elsewhere what that lacks" {
+    use_libraries "$STAND_IN_DIR" "$OPENBLAS_DIR"
+    check_level_1
+    require_command python3
+    run -0 python3 -c 'from ctypes import *
+one, x, dot = byref(c_int(1)), byref(c_float(3)), c_float()
+CDLL("libblas.so.3").sdotsub_(one, x, one, x, one, byref(dot))
+print(dot.value)'
+    assert_equal "$output" 9.0
+}
+
+@test "a program linked against it runs, and its xerbla may throw" {
+    use_libraries "$STAND_IN_DIR" "$REFERENCE_BLAS_DIR"
+    run -0 offloaded LD_PRELOAD= "$ABI/caller_with_stand_in" throw
+    assert_equal "$(xargs <<<"$output")" "xerbla: STRSV 8 caught 4"
+    assert_report '.routines.strsv | .calls == 3 and .gpu == 2'
+}
+
+@test "LAPACK runs on it" {
+    use_libraries "$STAND_IN_DIR" "$REFERENCE_LAPACK_DIR"
+    run -0 offloaded LD_PRELOAD= "$EVERY_ROUTINE" liblapack.so.3 "" _ 4 lapack
+    assert_equal "$output" "$(expected lapack)"
+    assert_offloaded stbsv ztrsm
+}
+
+@test "a plugin's xerbla gets the errors of the library behind it" {
+    use_libraries "$STAND_IN_DIR" "$REFERENCE_BLAS_DIR"
+    run -0 "$ABI/plugin_host" "$ABI/plugin_with_handler.so" solve_illegally global
+    assert_equal "${lines[*]}" "plugin's handler: STRSV 8 returned no global BLAS"
+}
+
+@test "it resolves neither to itself through links, nor to another copy" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir -p alternative copy/blaslift
+    ln -s "$STAND_IN" alternative/libblas.so.3
+    ln -s "$STAND_IN" alternative/libblas.so
+    cp "$STAND_IN" copy/blaslift/
+    cp "$SHIM" copy/
+    use_libraries "$PWD/alternative" "$PWD/copy/blaslift" "$STAND_IN_DIR"
+    run -0 --separate-stderr preloaded LD_PRELOAD= BLASLIFT_BLAS=libblas.so.3 "$ABI/caller" threads
+    assert_equal "$output" 32
+    # shellcheck disable=SC2154
+    assert_contains "$stderr" "BLASLIFT_BLAS=libblas.so.3 is not a real BLAS"
+    assert_report '.routines.strsv.calls == 16 and (.blas | contains("blaslift") | not)'
+}
+
+@test "copied without the shim, it says what is missing" {
+    cp "$STAND_IN" "$BATS_TEST_TMPDIR"
+    use_libraries "$BATS_TEST_TMPDIR"
+    run -127 "$ABI/caller" threads
+    assert_contains "$output" "blaslift: the stand-in libblas cannot load libblaslift.so"
+}
+
+@test "dlsym finds an extension only if the real library has it" {
+    require_file "$OPENBLAS_DIR" "$REFERENCE_BLAS_DIR"
+    run -0 env LD_LIBRARY_PATH="$STAND_IN_DIR:$REFERENCE_BLAS_DIR" "$ABI/prober" saxpby_
+    assert_equal "${lines[0]}" "saxpby_ absent"
+    run -0 env LD_LIBRARY_PATH="$STAND_IN_DIR:$OPENBLAS_DIR" "$ABI/prober" saxpby_
+    assert_equal "${lines[0]}" "saxpby_ $STAND_IN"
+}

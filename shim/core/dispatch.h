@@ -11,19 +11,22 @@
  * calls, or device pointers. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t dispatch_gate;
 
-/* Carries the timing of a call from its refusal to its end on the CPU. It owns nothing, since
- * xerbla may never return. */
+/* Carries a call from its refusal to its end on the CPU. For an illegal call it owns nothing,
+ * since xerbla may never return. */
 struct refusal {
     enum routine routine;
+    bool is_timed;
     double started;
     uint64_t cost_key;
     double work;
+    struct mirror *mirror;
 };
 
 /* True if the backend delivered the result. Otherwise the outputs are untouched and no lock is
- * held: make the real call, then pass `refusal` to dispatch_forwarded. Both functions leave errno
- * and the floating-point environment as they were. */
-bool dispatch_call(const struct call *call, struct refusal *refusal);
+ * held: make the real call, then pass `refusal` to dispatch_forwarded. The real call must take its
+ * arrays from `call`, where host copies have replaced any device memory. Both functions leave
+ * errno and the floating-point environment as they were. */
+bool dispatch_call(struct call *call, struct refusal *refusal);
 void dispatch_forwarded(const struct refusal *refusal);
 
 #endif

@@ -13,7 +13,7 @@
     X(overlap, "an output overlaps an input; pass separate arrays") \
     X(not_finite, "Inf or NaN in the result; check for a singular matrix or bad data") \
     X(inaccurate, "the GPU's solve missed the error bound; scaling the system may help") \
-    X(fp_mode, "the program traps floating-point errors or changed the rounding mode") \
+    X(fp_mode, "the program traps underflow or changed the rounding mode; the GPU cannot") \
     X(no_gpu, "no usable GPU, driver or backend; `blaslift info` says what is missing") \
     X(gpu_error, "the GPU failed in this call; see the warning on stderr") \
     X(gpu_lost, "the GPU was lost earlier; see the warning on stderr") \

@@ -1,0 +1,291 @@
+#include "core/device.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/kept.h"
+#include "core/pool.h"
+#include "core/transfer.h"
+#include "os/backend_file.h"
+#include "os/log.h"
+#include "os/real_loader.h"
+#include "os/report.h"
+#include "os/resources.h"
+#include "os/settings.h"
+#include "os/threads.h"
+#include "os/workers.h"
+
+/* More threads than this only compete for the link. */
+enum { MOST_DEFAULT_THREADS = 16 };
+/* The start may be stuck behind a loader lock that the waiting thread holds. */
+enum { PATIENCE_SECONDS = 10 };
+
+const struct backend *backend;
+struct backend_info backend_info;
+
+static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Held during a start, inside device_lock, so that a fork never copies half of one. */
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool holds_device, holds_start_for_fork;
+static _Thread_local int cancel_state;
+
+static _Atomic bool is_open, has_dense, lacks_dense, is_starting, has_begun;
+/* Why the device will never serve again. */
+static _Atomic enum reason ended = REASON_NONE;
+
+static bool lock_patiently(pthread_mutex_t *mutex) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    return pthread_mutex_timedlock(mutex, &deadline) == 0;
+}
+
+static void wait_for_device(void *unused) {
+    (void)unused;
+    if (!holds_device && ended != REASON_forked && lock_patiently(&device_lock))
+        pthread_mutex_unlock(&device_lock);
+}
+
+/* CUDA tears itself down at exit, which must not happen under a start or a call. */
+static void before_exit(void) {
+    if (ended == REASON_forked)
+        return;
+    ended = REASON_exiting;
+    wait_for_device(NULL);
+}
+
+static bool is_exiting(void) { return ended == REASON_exiting; }
+
+static void before_fork(void) {
+    holds_start_for_fork = !holds_device && ended != REASON_forked && lock_patiently(&start_lock);
+}
+
+static void after_fork_in_parent(void) {
+    if (holds_start_for_fork)
+        pthread_mutex_unlock(&start_lock);
+}
+
+static void after_fork_in_child(void) {
+    if (has_begun && ended != REASON_no_gpu)
+        ended = REASON_forked;
+    is_starting = false;
+    pthread_mutex_init(&device_lock, NULL);
+    pthread_mutex_init(&start_lock, NULL);
+}
+
+static void watch_process(void) {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    atexit(before_exit);
+}
+
+static void watch_process_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_process);
+}
+
+int device_threads(void) {
+    static _Atomic int threads;
+    if (!threads) {
+        int wanted = settings_get()->threads;
+        threads = wanted ? wanted : (int)least(resources_cores(), MOST_DEFAULT_THREADS);
+    }
+    return threads;
+}
+
+static size_t memory_cap(void) {
+    const struct settings *settings = settings_get();
+    if (settings->memory_bytes)
+        return settings->memory_bytes;
+    int in_use = backend_info.devices_in_use;
+    int sharers = (resources_local_ranks() + in_use - 1) / in_use;
+    double share = settings->memory_share > 0 ? settings->memory_share : 0.8 / sharers;
+    return (size_t)(share * (double)backend_info.memory_bytes);
+}
+
+static void open_backend(void) {
+    static char problem[4608];
+    const struct settings *settings = settings_get();
+    struct backend_request request = {.devices = settings->devices,
+                                      .device_count = settings->device_count,
+                                      .rank = resources_local_rank(),
+                                      .device_pointers = settings->device_pointers,
+                                      .is_cancelled = is_exiting};
+    enum status status = backend_load(settings->backend, &backend, problem, sizeof problem);
+    if (status == STATUS_OK && (status = backend->open(&request, &backend_info)) != STATUS_OK)
+        snprintf(problem, sizeof problem, "%s", backend->last_error());
+    if (status == STATUS_OK && !workers_start(device_threads(), backend_info.piece_bytes)) {
+        snprintf(problem, sizeof problem, "out of host memory");
+        status = STATUS_NO_MEMORY;
+    }
+    if (status == STATUS_OK) {
+        pool_set_cap(memory_cap());
+        report_backend(backend->name, backend_info.device_name, backend_info.device_index);
+        is_open = true;
+    } else if (!is_exiting()) {
+        report_backend_problem(problem);
+        /* A machine without a GPU is no failure, unless the GPU was asked for. */
+        if (status != STATUS_LOST || settings->mode == MODE_GPU)
+            log_warning("no GPU is in use, so calls run on the CPU: %s", problem);
+        ended = REASON_no_gpu;
+    }
+}
+
+static void load_dense(void) {
+    enum status status = backend->enter();
+    if (status == STATUS_RESET) {
+        backend->leave();
+        return;
+    }
+    if (status == STATUS_OK)
+        status = backend->load_dense();
+    if (status == STATUS_OK) {
+        has_dense = true;
+    } else if (status == STATUS_LOST) {
+        device_failed(status);
+    } else {
+        log_warning("dense routines run on the CPU: %s", backend->last_error());
+        lacks_dense = true;
+    }
+    backend->leave();
+}
+
+static enum reason settled_state(bool needs_dense) {
+    if (ended != REASON_NONE)
+        return ended;
+    if (needs_dense && lacks_dense)
+        return REASON_no_gpu;
+    return is_open && (has_dense || !needs_dense) ? REASON_NONE : REASON_too_little_work;
+}
+
+/* With device_lock held. */
+static void start(bool needs_dense) {
+    if (settled_state(needs_dense) != REASON_too_little_work)
+        return;
+    sigset_t signals;
+    struct loader_state loader = loader_enter();
+    pthread_mutex_lock(&start_lock);
+    has_begun = true;
+    /* The driver's threads inherit the mask. */
+    threads_block_signals(&signals);
+    if (!is_open)
+        open_backend();
+    if (is_open && needs_dense && ended == REASON_NONE)
+        load_dense();
+    threads_restore_signals(&signals);
+    /* Again, so that ours runs before the handlers that CUDA has just registered. */
+    atexit(before_exit);
+    pthread_mutex_unlock(&start_lock);
+    loader_leave(&loader);
+}
+
+enum reason device_readiness(bool needs_dense) {
+    enum reason state = settled_state(needs_dense);
+    return state == REASON_too_little_work && is_starting ? REASON_starting : state;
+}
+
+static void *start_in_background(void *needs_dense) {
+    pthread_mutex_lock(&device_lock);
+    holds_device = true;
+    start(needs_dense != NULL);
+    is_starting = false;
+    pthread_mutex_unlock(&device_lock);
+    return NULL;
+}
+
+/* glibc runs these first of all in exit(), before any handler that a start has just registered. */
+extern int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
+extern void *__dso_handle;
+
+static void wait_for_start(void *unused) {
+    if (is_starting)
+        wait_for_device(unused);
+}
+
+void device_start_in_background(bool needs_dense) {
+    if (atomic_exchange(&is_starting, true))
+        return;
+    watch_process_once();
+    __cxa_thread_atexit_impl(wait_for_start, NULL, &__dso_handle);
+    if (!threads_start_detached(start_in_background, needs_dense ? &has_dense : NULL,
+                                "blaslift-start"))
+        is_starting = false;
+}
+
+/* The program's reset freed all of our device memory. */
+static void forget_device(void) {
+    kept_drop_all();
+    pool_forget();
+    transfer_restart();
+    is_open = has_dense = false;
+}
+
+static void unlock_device(void) {
+    holds_device = false;
+    pthread_mutex_unlock(&device_lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+static bool lock_device(bool wait) {
+    watch_process_once();
+    if (holds_device ||
+        (wait ? pthread_mutex_lock(&device_lock) : pthread_mutex_trylock(&device_lock)) != 0)
+        return false;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    holds_device = true;
+    return true;
+}
+
+bool device_hold_for_pointers(void) {
+    if (ended == REASON_forked || !lock_device(true))
+        return false;
+    start(false);
+    /* Even a backend that could not open may be able to reach the program's memory. */
+    if (!backend)
+        unlock_device();
+    return backend != NULL;
+}
+
+enum reason device_acquire(bool needs_dense, bool wait_for_other_threads) {
+    if (ended != REASON_NONE)
+        return ended;
+    if (!lock_device(wait_for_other_threads))
+        return REASON_busy;
+    for (;;) {
+        start(needs_dense);
+        enum reason reason = settled_state(needs_dense);
+        if (reason == REASON_NONE || reason == REASON_too_little_work) {
+            enum status status = backend->enter();
+            if (status == STATUS_OK)
+                return REASON_NONE;
+            backend->leave();
+            if (status == STATUS_RESET) {
+                forget_device();
+                continue;
+            }
+            reason = device_failed(status);
+        }
+        unlock_device();
+        return reason;
+    }
+}
+
+void device_release(void) {
+    backend->leave();
+    unlock_device();
+}
+
+enum reason device_failed(enum status status) {
+    if (status == STATUS_NO_MEMORY)
+        return REASON_out_of_memory;
+    if (status != STATUS_LOST) {
+        log_warning("a call failed on the GPU and ran on the CPU: %s", backend->last_error());
+        return REASON_gpu_error;
+    }
+    log_warning("the GPU is lost, so calls run on the CPU from now on: %s", backend->last_error());
+    kept_drop_all();
+    pool_trim();
+    ended = REASON_gpu_lost;
+    return REASON_gpu_lost;
+}

@@ -1,0 +1,33 @@
+/* The life of the process's one device: its start, its lock, and its end by loss, fork or exit. */
+#ifndef BLASLIFT_CORE_DEVICE_H
+#define BLASLIFT_CORE_DEVICE_H
+
+#include "core/backend.h"
+#include "core/reason.h"
+
+/* Valid while the device is held. */
+extern const struct backend *backend;
+extern struct backend_info backend_info;
+
+/* NONE if a call could run at once, too_little_work if nothing has asked for the start that it
+ * needs, and otherwise why not. */
+enum reason device_readiness(bool needs_dense);
+
+void device_start_in_background(bool needs_dense);
+
+/* Takes the device for this thread, starting it first if need be. Call device_release after NONE.
+ * Cancellation is held off in between. */
+enum reason device_acquire(bool needs_dense, bool wait_for_other_threads);
+void device_release(void);
+
+/* Takes the device for `locate` and `move` alone, which are needed even after it is lost. False if
+ * this process can have no device pointers. */
+bool device_hold_for_pointers(void);
+
+/* Warns of a failed operation while the device is held, and gives it up if it is lost. */
+enum reason device_failed(enum status status);
+
+/* The copy threads, the caller included, that this process may use. */
+int device_threads(void);
+
+#endif

@@ -1,0 +1,91 @@
+#include "core/mirror.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/device.h"
+#include "core/operand.h"
+
+enum { OPERANDS = 3, OUTPUT = 2 };
+
+struct mirror {
+    enum routine routine;
+    struct operand output;
+    char *copies[OPERANDS];
+};
+
+static _Noreturn void give_up(enum routine routine, const char *cause) {
+    fprintf(stderr, "blaslift: %s has operands in device memory that cannot be copied: %s\n",
+            routine_name(routine), cause);
+    abort();
+}
+
+static enum place place_of(const struct operand *operand) {
+    return operand_elements(operand) ? backend->locate(operand_span(operand).begin) : PLACE_HOST;
+}
+
+enum place mirror_farthest_place(const struct problem *problem) {
+    return (enum place)most(place_of(&problem->a), most(place_of(&problem->b), place_of(&problem->c)));
+}
+
+static void move(enum routine routine, void *to, const void *from, int64_t bytes, int64_t count,
+                 int64_t pitch) {
+    /* A second try gets past a failure that was only left over from earlier work. */
+    for (int tries = 0; tries < 2; tries++)
+        if (backend->move(to, from, (size_t)bytes, (size_t)count, (size_t)pitch) == STATUS_OK)
+            return;
+    give_up(routine, backend->last_error());
+}
+
+struct mirror *mirror_begin(struct call *call, const struct description *description) {
+    const struct problem *problem = &description->problem;
+    const struct operand *operands[OPERANDS] = {&problem->a, &problem->b, &problem->c};
+    struct mirror *mirror = calloc(1, sizeof *mirror);
+    if (!mirror)
+        give_up(call->routine, "out of host memory");
+    mirror->routine = call->routine;
+    mirror->output = problem->c;
+    for (int i = 0; i < OPERANDS; i++) {
+        if (place_of(operands[i]) == PLACE_HOST)
+            continue;
+        /* From the argument itself, since libraries load corners and diagonals that they ignore. */
+        void **argument = (void **)((char *)call + description->sources[i]);
+        struct span span = operand_span(operands[i]);
+        int64_t lead = span.begin - (char *)*argument, bytes = span.end - span.begin;
+        mirror->copies[i] = calloc(1, (size_t)(lead + bytes + operands[i]->element_bytes));
+        if (!mirror->copies[i])
+            give_up(call->routine, "out of host memory");
+        move(call->routine, mirror->copies[i] + lead, span.begin, bytes, 1, bytes);
+        *argument = mirror->copies[i];
+    }
+    return mirror;
+}
+
+/* An output's first referenced byte is its argument, so the copy starts there. */
+static void copy_output_back(const struct mirror *mirror) {
+    const struct operand *output = &mirror->output;
+    char *device = operand_span(output).begin, *host = mirror->copies[OUTPUT];
+    int64_t size = output->element_bytes;
+    if (output->row_step != 1) {
+        int64_t pitch = llabs(output->row_step) * size;
+        move(mirror->routine, device, host, size, pitch ? output->rows : 1, most(pitch, size));
+    } else if (operand_is_rectangle(output)) {
+        move(mirror->routine, device, host, output->rows * size, output->columns,
+             output->column_step * size);
+    } else {
+        for (int64_t column = 0; column < output->columns; column++) {
+            struct range rows = operand_rows_of(output, column);
+            char *to = operand_at(output, rows.begin, column);
+            int64_t bytes = range_size(rows) * size;
+            move(mirror->routine, to, host + (to - device), bytes, 1, bytes);
+        }
+    }
+}
+
+void mirror_end(struct mirror *mirror) {
+    if (mirror->copies[OUTPUT])
+        copy_output_back(mirror);
+    for (int i = 0; i < OPERANDS; i++)
+        free(mirror->copies[i]);
+    free(mirror);
+}

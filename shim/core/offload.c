@@ -1,0 +1,128 @@
+#include "core/offload.h"
+
+#include <stdlib.h>
+
+#include "core/device.h"
+#include "core/split.h"
+#include "core/step.h"
+#include "core/transfer.h"
+#include "core/undo.h"
+
+/* With more steps than this, the cap is too small for the device to be of any use. */
+enum { MOST_STEPS = 1 << 14 };
+/* Each halving of the output hides more of the copies, and makes the kernels less efficient. */
+enum { MOST_OUTPUT_HALVINGS = 3 };
+
+struct plan {
+    struct problem *steps; /* NULL while they are only counted */
+    size_t count;
+};
+
+static bool is_worth_overlapping(const struct problem *problem) {
+    return problem_is_dense(problem) && operand_bytes(&problem->c) > backend_info.panel_bytes;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each level halves a dimension.
+static bool add_steps(struct plan *plan, const struct problem *problem, int halvings) {
+    struct problem parts[MOST_PARTS];
+    int count = 0;
+    if (step_footprint(problem) > pool_cap()) {
+        count = split_largest(problem, parts);
+        if (count == 0)
+            return false;
+    } else if (halvings < MOST_OUTPUT_HALVINGS && is_worth_overlapping(problem)) {
+        count = split_output(problem, parts);
+        /* Halving an update's order quarters its blocks. */
+        halvings += problem_is_update(problem) ? MOST_OUTPUT_HALVINGS : 1;
+    }
+    for (int i = 0; i < count; i++)
+        if (!add_steps(plan, &parts[i], halvings))
+            return false;
+    if (count == 0 && plan->steps)
+        plan->steps[plan->count] = *problem;
+    plan->count += count == 0;
+    return plan->count <= MOST_STEPS;
+}
+
+static bool may_overlap_in_time(const struct problem *earlier, const struct problem *later) {
+    return !operands_overlap(&earlier->c, &later->a) && !operands_overlap(&earlier->c, &later->b) &&
+           !operands_overlap(&earlier->c, &later->c) &&
+           step_footprint(earlier) + step_footprint(later) <= pool_cap();
+}
+
+static enum reason objection(const struct findings *findings) {
+    if (findings->special_case)
+        return REASON_special_case;
+    if (findings->not_finite)
+        return REASON_not_finite;
+    return findings->inaccurate ? REASON_inaccurate : REASON_NONE;
+}
+
+/* Each step is launched before the one before it is committed, where they are independent. */
+static enum status run_steps(struct trip *trip, const struct problem *problems, size_t count,
+                             enum reason *reason) {
+    struct step steps[STEPS_IN_FLIGHT] = {0};
+    enum status status = STATUS_OK;
+    for (size_t launched = 0, done = 0; done < count && !status && *reason == REASON_NONE;) {
+        bool has_room = launched == done || (launched < count && launched - done < STEPS_IN_FLIGHT &&
+                                             may_overlap_in_time(&problems[done], &problems[launched]));
+        if (has_room) {
+            int slot = (int)(launched % STEPS_IN_FLIGHT);
+            status = step_launch(&steps[slot], trip, &problems[launched++], slot);
+            continue;
+        }
+        struct step *step = &steps[done++ % STEPS_IN_FLIGHT];
+        status = step_commit(step);
+        if (status == STATUS_OK && (*reason = objection(step->workspace.findings)) == REASON_NONE)
+            step_release(step);
+    }
+    if (status != STATUS_OK || *reason != REASON_NONE) {
+        enum status drained = backend->drain();
+        status = drained == STATUS_LOST || status == STATUS_OK ? drained : status;
+    }
+    for (int slot = 0; slot < STEPS_IN_FLIGHT; slot++)
+        step_release(&steps[slot]);
+    return status;
+}
+
+static bool is_written_at_once(const struct operand *output) {
+    struct image image = image_of(output);
+    image_count_pieces(&image);
+    return transfer_is_atomic(&image);
+}
+
+enum reason offload(const struct problem *problem, bool may_have_device_operands,
+                    struct gpu_record *record) {
+    /* Only host memory can be saved and restored, so a device output takes one step or none. */
+    bool writes_host = !may_have_device_operands ||
+                       backend->locate(operand_span(&problem->c).begin) == PLACE_HOST;
+    int halvings = writes_host ? 0 : MOST_OUTPUT_HALVINGS;
+    struct plan plan = {0};
+    if (!add_steps(&plan, problem, halvings) || (plan.count > 1 && !writes_host))
+        return REASON_out_of_memory;
+    plan = (struct plan){.steps = malloc(plan.count * sizeof *plan.steps)};
+    if (!plan.steps)
+        return REASON_out_of_memory;
+    add_steps(&plan, problem, halvings);
+
+    struct trip trip = {.output = problem->c,
+                        .has_several_steps = plan.count > 1,
+                        .may_have_device_operands = may_have_device_operands};
+    struct undo undo = {0};
+    enum reason reason = REASON_NONE;
+    bool needs_undo = writes_host && problem_reads_output(problem) &&
+                      (plan.count > 1 || !is_written_at_once(&problem->c));
+    kept_begin_call();
+    kept_before_write(&problem->c);
+    transfer_restart();
+    enum status status = needs_undo && !undo_save(&undo, &problem->c)
+                             ? STATUS_NO_MEMORY
+                             : run_steps(&trip, plan.steps, plan.count, &reason);
+    undo_end(&undo, status != STATUS_OK || reason != REASON_NONE);
+    kept_end_call(status != STATUS_OK);
+    free(plan.steps);
+    record->bytes_up = trip.bytes_up;
+    record->bytes_down = trip.bytes_down;
+    record->reuse = trip.uploaded_a_matrix ? PROOF_NONE : trip.proof;
+    return status == STATUS_OK ? reason : device_failed(status);
+}

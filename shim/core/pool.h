@@ -1,0 +1,25 @@
+/* Device memory under the cap. Freed blocks are held for reuse, since freeing stalls the device. */
+#ifndef BLASLIFT_CORE_POOL_H
+#define BLASLIFT_CORE_POOL_H
+
+#include "core/backend.h"
+
+struct block {
+    char *memory;
+    size_t bytes;
+};
+
+void pool_set_cap(size_t bytes);
+size_t pool_cap(void);
+
+/* Evicts kept matrices to make room. */
+enum status pool_take(size_t bytes, struct block *block);
+
+/* No queued work may still use the block. Empties it; an empty block is accepted. */
+void pool_give(struct block *block);
+
+/* Empty the pool: by freeing its spare blocks, or because the device has already. */
+void pool_trim(void);
+void pool_forget(void);
+
+#endif

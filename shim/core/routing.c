@@ -1,0 +1,207 @@
+#include "core/routing.h"
+
+#include <pthread.h>
+
+#include "core/cost_model.h"
+#include "core/device.h"
+#include "core/step.h"
+#include "os/settings.h"
+
+/* About what starting CUDA costs: the GPU starts once it would have saved this much. */
+static const double START_SECONDS = 0.35;
+/* A call that stands to gain more than this waits for the start. */
+static const double WORTH_WAITING_SECONDS = 0.8;
+/* What wrong predictions may cost: a share of the CPU's time, and past savings up to a limit. */
+static const double ALLOWANCE_SHARE = 0.01, MOST_ALLOWANCE_SECONDS = 0.5;
+
+enum { TABLE_SIZE = 1024, PROBES = 4, MOST_REPEATS = 1 << 20, LONGEST_BAN_SHIFT = 12 };
+
+/* A matrix as the last call on it left it. */
+struct sighting {
+    uint64_t fingerprint;
+    int repeats;
+    bool is_resident;
+    /* After a rejected result, the next `ban` calls go straight to the CPU. */
+    enum reason rejection;
+    int rejections, ban;
+};
+
+/* Finds slots by key, and gives up the least recently used of a few when it is full. */
+struct index {
+    uint64_t keys[TABLE_SIZE], last_used[TABLE_SIZE], clock;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct index class_index, sighting_index;
+static struct costs classes[TABLE_SIZE];
+static struct sighting sightings[TABLE_SIZE];
+static double missed_seconds, allowance_seconds;
+
+static void lock_tables(void) { pthread_mutex_lock(&lock); }
+static void unlock_tables(void) { pthread_mutex_unlock(&lock); }
+
+static void after_fork_in_child(void) {
+    missed_seconds = 0;
+    unlock_tables();
+}
+
+static void guard_forks(void) { pthread_atfork(lock_tables, unlock_tables, after_fork_in_child); }
+
+static size_t find_slot(struct index *index, uint64_t key, bool *is_new) {
+    size_t best = key / 2 % TABLE_SIZE;
+    for (size_t i = 0, first = best; i < PROBES && index->keys[best] != key; i++) {
+        size_t slot = (first + i) % TABLE_SIZE;
+        if (index->keys[slot] == key || index->last_used[slot] < index->last_used[best])
+            best = slot;
+    }
+    *is_new = index->keys[best] != key;
+    index->keys[best] = key;
+    index->last_used[best] = ++index->clock;
+    return best;
+}
+
+static struct costs *costs_of(uint64_t key) {
+    bool is_new;
+    struct costs *costs = &classes[find_slot(&class_index, key, &is_new)];
+    if (is_new)
+        *costs = (struct costs){0};
+    return costs;
+}
+
+static struct sighting *sighting_of(const struct operand *operand) {
+    const int64_t parts[] = {(intptr_t)operand->origin, operand->rows,  operand->columns,
+                             operand->column_step,      operand->below, operand->above};
+    uint64_t key = operand->unit_diagonal;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        key = mix_key(key, (uint64_t)parts[i]);
+    bool is_new;
+    struct sighting *sighting = &sightings[find_slot(&sighting_index, key | 1, &is_new)];
+    if (is_new)
+        *sighting = (struct sighting){.repeats = -1};
+    return sighting;
+}
+
+static const struct operand *input(const struct problem *problem, unsigned which) {
+    return which == INPUT_A ? &problem->a : &problem->b;
+}
+
+static unsigned keepable_inputs(const struct problem *problem) {
+    if (settings_get()->reuse == REUSE_OFF)
+        return 0;
+    return (is_worth_keeping(problem, &problem->a) ? INPUT_A : 0) |
+           (is_worth_keeping(problem, &problem->b) ? INPUT_B : 0);
+}
+
+static void sight(const struct operand *operand, uint64_t fingerprint, unsigned which,
+                  struct outlook *outlook) {
+    struct sighting *sighting = sighting_of(operand);
+    if (sighting->repeats < 0 || sighting->fingerprint != fingerprint) {
+        *sighting = (struct sighting){.fingerprint = fingerprint};
+        return;
+    }
+    sighting->repeats += sighting->repeats < MOST_REPEATS;
+    outlook->repeats = (int)(outlook->repeating ? least(outlook->repeats, sighting->repeats)
+                                                : sighting->repeats);
+    outlook->repeating |= which;
+    outlook->resident |= sighting->is_resident ? which : 0;
+}
+
+/* With the tables locked. */
+static enum reason choose(const struct problem *problem, struct costs *costs,
+                          const struct outlook *outlook, enum reason readiness) {
+    if (readiness == REASON_NONE) {
+        struct sighting *sighting = sighting_of(&problem->a);
+        if (sighting->ban == 0)
+            return choose_side(costs, outlook);
+        sighting->ban--;
+        return sighting->rejection;
+    }
+    if (costs->cpu.count == 0)
+        return readiness;
+    double saving = steady_saving(costs, outlook);
+    missed_seconds += saving;
+    if (saving == 0)
+        return REASON_cpu_faster;
+    if (saving > WORTH_WAITING_SECONDS && readiness == REASON_too_little_work)
+        return REASON_NONE;
+    return missed_seconds >= START_SECONDS ? REASON_starting : readiness;
+}
+
+enum reason routing_choose(const struct call *call, const struct problem *problem,
+                           struct route *route) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    enum reason readiness = device_readiness(problem_is_dense(problem));
+    if (readiness != REASON_NONE && readiness != REASON_too_little_work &&
+        readiness != REASON_starting)
+        return readiness;
+    pthread_once(&once, guard_forks);
+    uint64_t spelling = (uint64_t)call->routine * 2 + (call->layout == 'R');
+    *route = (struct route){
+        .cost_key = mix_key(mix_key((uintptr_t)call->library, spelling), class_of(problem)) | 1,
+        .work = work_of(problem)};
+    struct outlook outlook = {.work = route->work};
+    predict_gpu(problem, device_threads(), outlook.predicted);
+    unsigned keepable = keepable_inputs(problem);
+
+    lock_tables();
+    bool is_lost_cause =
+        is_hopeless(costs_of(route->cost_key), route->work, outlook.predicted[keepable]);
+    unlock_tables();
+    if (is_lost_cause)
+        return REASON_cpu_faster;
+
+    /* Outside the lock, since reading the program's memory may fault. */
+    uint64_t fingerprints[INPUT_SETS] = {0};
+    for (unsigned which = INPUT_A; which <= INPUT_B; which++)
+        if (keepable & which)
+            fingerprints[which] = fingerprint_of(input(problem, which));
+
+    lock_tables();
+    for (unsigned which = INPUT_A; which <= INPUT_B; which++)
+        if (keepable & which)
+            sight(input(problem, which), fingerprints[which], which, &outlook);
+    outlook.is_trusting = allowance_seconds > 0;
+    struct costs *costs = costs_of(route->cost_key);
+    enum reason reason = choose(problem, costs, &outlook, readiness);
+    route->cpu_seconds = cpu_estimate(costs, route->work);
+    route->resident = outlook.resident;
+    unlock_tables();
+    if (reason == REASON_starting && readiness == REASON_too_little_work)
+        device_start_in_background(problem_is_dense(problem));
+    return reason;
+}
+
+static void add_allowance(double seconds) {
+    allowance_seconds += seconds;
+    if (allowance_seconds > MOST_ALLOWANCE_SECONDS)
+        allowance_seconds = MOST_ALLOWANCE_SECONDS;
+}
+
+void routing_note_gpu(const struct route *route, const struct problem *problem,
+                      enum reason outcome, double seconds) {
+    if (outcome != REASON_NONE)
+        seconds += route->cpu_seconds;
+    unsigned keepable = keepable_inputs(problem);
+    lock_tables();
+    /* Filed under what was expected, so that misleading hints correct themselves. */
+    struct costs *costs = costs_of(route->cost_key);
+    note_timing(costs, &costs->gpu[route->resident], route->work, seconds);
+    add_allowance(route->cpu_seconds - seconds);
+    for (unsigned which = INPUT_A; which <= INPUT_B; which++)
+        if (keepable & which)
+            sighting_of(input(problem, which))->is_resident = outcome == REASON_NONE;
+    struct sighting *sighting = sighting_of(&problem->a);
+    sighting->rejection = outcome;
+    sighting->rejections =
+        outcome == REASON_NONE ? 0 : (int)least(sighting->rejections + 2, LONGEST_BAN_SHIFT);
+    sighting->ban = (1 << sighting->rejections) - 1;
+    unlock_tables();
+}
+
+void routing_note_cpu(uint64_t cost_key, double work, double seconds) {
+    lock_tables();
+    struct costs *costs = costs_of(cost_key);
+    note_timing(costs, &costs->cpu, work, seconds);
+    add_allowance(ALLOWANCE_SHARE * seconds);
+    unlock_tables();
+}

@@ -1,0 +1,17 @@
+/* Cuts a problem into steps that, run in order, have the same effect. */
+#ifndef BLASLIFT_CORE_SPLIT_H
+#define BLASLIFT_CORE_SPLIT_H
+
+#include "core/operand.h"
+
+enum { MOST_PARTS = 4 };
+
+/* Each returns the number of parts, or 0 if the problem cannot be cut that way. */
+
+/* Parts with separate outputs, so that one can travel while another is computed. */
+int split_output(const struct problem *problem, struct problem parts[MOST_PARTS]);
+
+/* Parts with smaller operands, to fit the device. */
+int split_largest(const struct problem *problem, struct problem parts[MOST_PARTS]);
+
+#endif

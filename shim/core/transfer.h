@@ -1,0 +1,33 @@
+/* Moves images between the program's memory and the device, through the pinned ring. The workers
+ * pack and unpack pieces while the calling thread keeps the link busy. */
+#ifndef BLASLIFT_CORE_TRANSFER_H
+#define BLASLIFT_CORE_TRANSFER_H
+
+#include "core/backend.h"
+#include "core/digest.h"
+#include "core/image.h"
+
+/* Forgets what is in the ring. No lane may have work queued. */
+void transfer_restart(void);
+
+/* Returns once the last copy is queued. With `digests`, it also stores one for each piece, and
+ * sets `changed` if any differs from what was there. */
+enum status transfer_up(const struct image *image, char *memory, enum lane lane,
+                        struct digest *digests, bool *changed);
+
+/* True if the ring can hold the image, so that transfer_down writes all of it or nothing. */
+bool transfer_is_atomic(const struct image *image);
+
+/* Returns once the host has the image. It writes nothing if, when the lane's earlier work has
+ * ended, `findings` holds an objection. */
+enum status transfer_down(const struct image *image, char *memory, enum lane lane,
+                          const struct findings *findings);
+
+static inline bool findings_object(const struct findings *findings) {
+    return findings->not_finite || findings->inaccurate || findings->special_case;
+}
+
+/* Copies without filling the cache, for bytes that the CPU will not read again. */
+void copy_streaming(char *to, const char *from, size_t bytes);
+
+#endif

@@ -1,0 +1,38 @@
+#include "os/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+void threads_block_signals(sigset_t *previous) {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    /* A fault in the program's arrays belongs to its handler, as in a threaded BLAS. */
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &blocked, previous);
+}
+
+void threads_restore_signals(const sigset_t *previous) {
+    pthread_sigmask(SIG_SETMASK, previous, NULL);
+}
+
+bool threads_start_detached(void *(*main)(void *), void *argument, const char *name) {
+    sigset_t previous;
+    pthread_t thread;
+    threads_block_signals(&previous);
+    bool started = pthread_create(&thread, NULL, main, argument) == 0;
+    threads_restore_signals(&previous);
+    if (started) {
+        pthread_setname_np(thread, name);
+        pthread_detach(thread);
+    }
+    return started;
+}
+
+void threads_relax(unsigned *turns) {
+    if (++*turns % 64 == 0)
+        sched_yield();
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}

@@ -1,0 +1,17 @@
+/* Threads of our own, which never take the program's signals. */
+#ifndef BLASLIFT_OS_THREADS_H
+#define BLASLIFT_OS_THREADS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Threads started between these two inherit a mask that blocks all but faults. */
+void threads_block_signals(sigset_t *previous);
+void threads_restore_signals(const sigset_t *previous);
+
+bool threads_start_detached(void *(*main)(void *), void *argument, const char *name);
+
+/* One turn of a busy wait; `turns` starts at 0. Long waits give way to other threads. */
+void threads_relax(unsigned *turns);
+
+#endif

@@ -1,0 +1,15 @@
+/* The argument checks that all families share. */
+#ifndef BLASLIFT_ROUTINES_ARGUMENTS_H
+#define BLASLIFT_ROUTINES_ARGUMENTS_H
+
+#include "routines/describe.h"
+
+/* Checks the layout, the letters and the signs of the sizes. */
+void check_letters_and_sizes(struct description *d);
+
+/* The leading dimension or increment that follows an array argument, checked. */
+int64_t checked_leading_dimension(struct description *d, size_t array, int64_t least,
+                                  const char *rule);
+int64_t checked_increment(struct description *d, size_t array);
+
+#endif

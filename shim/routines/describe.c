@@ -1,0 +1,95 @@
+/* What every description does before and after its family's own part. */
+#include <math.h>
+#include <string.h>
+
+#include "routines/arguments.h"
+#include "routines/family.h"
+
+#define TRAITS(name, NAME, family, precision, variant)                                             \
+    {describe_##family, PRECISION_##precision, variant},
+static const struct {
+    enum reason (*describe)(struct description *d);
+    enum precision precision;
+    enum variant variant;
+} routines[ROUTINE_COUNT] = {ALL_ROUTINES(TRAITS)};
+
+static struct scalar read_scalar(const void *from, enum precision precision, bool is_real) {
+    size_t parts = precision_is_complex(precision) && !is_real ? 2 : 1;
+    if (!from)
+        return (struct scalar){1, 0};
+    if (precision == PRECISION_S || precision == PRECISION_C) {
+        float value[2] = {0};
+        memcpy(value, from, parts * sizeof *value);
+        return (struct scalar){value[0], value[1]};
+    }
+    double value[2] = {0};
+    memcpy(value, from, parts * sizeof *value);
+    return (struct scalar){value[0], value[1]};
+}
+
+static struct usage usage_of(char letter, enum precision precision) {
+    return (struct usage){.transposed = letter == 'T' || letter == 'C',
+                          .conjugated = letter == 'C' && precision_is_complex(precision)};
+}
+
+enum reason describe(const struct call *call, struct description *d) {
+    enum precision precision = routines[call->routine].precision;
+    *d = (struct description){.call = call,
+                              .variant = routines[call->routine].variant,
+                              .row_major = call->layout == 'R',
+                              .problem = {.precision = precision,
+                                          .upper = call->uplo == 'U',
+                                          .right_side = call->side == 'R',
+                                          .op_a = usage_of(call->trans, precision),
+                                          .op_b = usage_of(call->transb, precision)}};
+    check_letters_and_sizes(d);
+    if (d->complaint.argument)
+        return REASON_illegal_argument;
+    d->problem.alpha = read_scalar(call->alpha, precision, d->variant & REAL_ALPHA);
+    d->problem.beta = read_scalar(call->beta, precision, d->variant & REAL_BETA);
+    enum reason reason = routines[call->routine].describe(d);
+    return d->complaint.argument ? REASON_illegal_argument : reason;
+}
+
+enum symmetry symmetry_of(const struct description *d) {
+    return d->variant & HERMITIAN ? SYMMETRY_HERMITIAN : SYMMETRY_SYMMETRIC;
+}
+
+void rewrite_matrix_vector(struct description *d) {
+    struct problem *problem = &d->problem;
+    if (!d->row_major)
+        return;
+    problem->upper = !problem->upper;
+    if (problem->symmetry == SYMMETRY_NONE)
+        problem->op_a.transposed = !problem->op_a.transposed;
+    else
+        problem->op_a.conjugated = problem->symmetry == SYMMETRY_HERMITIAN;
+}
+
+void rewrite_matrix_matrix(struct description *d) {
+    if (!d->row_major)
+        return;
+    d->problem.upper = !d->problem.upper;
+    d->problem.right_side = !d->problem.right_side;
+}
+
+static bool is_finite(struct scalar value) {
+    return isfinite(value.real) && isfinite(value.imaginary);
+}
+
+enum reason conclude(struct description *d, enum operation operation) {
+    struct problem *problem = &d->problem;
+    problem->operation = operation;
+    if (problem->c.rows <= 0 || problem->c.columns <= 0)
+        return REASON_nothing_to_do;
+    bool has_beta = operation == OPERATION_PRODUCT || problem_is_update(problem);
+    if (has_beta && (scalar_is(problem->alpha, 0) || operand_elements(&problem->a) == 0)) {
+        /* An empty Level 2 product leaves y alone, whatever beta is. */
+        bool is_empty_level2 = d->call->incy != 0 && operand_elements(&problem->a) == 0;
+        return is_empty_level2 || scalar_is(problem->beta, 1) ? REASON_nothing_to_do
+                                                              : REASON_special_case;
+    }
+    if (scalar_is(problem->alpha, 0) || !is_finite(problem->alpha) || !is_finite(problem->beta))
+        return REASON_special_case;
+    return REASON_NONE;
+}

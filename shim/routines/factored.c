@@ -1,0 +1,42 @@
+/* LAPACK's solvers for a factored matrix: gbtrs, pbtrs, tbtrs, getrs, potrs, trtrs. A zero on the
+ * diagonal is found on the device and sends the call to the real LAPACK, which sets INFO. */
+#include "routines/family.h"
+
+static enum reason for_right_sides(struct description *d, enum operation operation) {
+    take_matrix(d, &d->problem.c, ARGUMENT(b), d->call->n, d->call->nrhs);
+    return conclude(d, operation);
+}
+
+enum reason describe_gbtrs(struct description *d) {
+    const struct call *call = d->call;
+    /* Pivoting widens U by kl. The last pivot is never read, and none is without an L. */
+    take_band(d, call->n, call->n, call->kl, call->kl + call->ku, "at least 2*kl+ku+1");
+    take_pivots(d, call->kl > 0 ? call->n - 1 : 0);
+    return for_right_sides(d, OPERATION_LU_SOLVE);
+}
+
+enum reason describe_pbtrs(struct description *d) {
+    take_band_triangle(d);
+    return for_right_sides(d, OPERATION_CHOLESKY_SOLVE);
+}
+
+enum reason describe_tbtrs(struct description *d) {
+    take_band_triangle(d);
+    return for_right_sides(d, OPERATION_SOLVE);
+}
+
+enum reason describe_getrs(struct description *d) {
+    take_matrix(d, &d->problem.a, ARGUMENT(a), d->call->n, d->call->n);
+    take_pivots(d, d->call->n);
+    return for_right_sides(d, OPERATION_LU_SOLVE);
+}
+
+enum reason describe_potrs(struct description *d) {
+    take_triangle(d, &d->problem.a, ARGUMENT(a), d->call->n);
+    return for_right_sides(d, OPERATION_CHOLESKY_SOLVE);
+}
+
+enum reason describe_trtrs(struct description *d) {
+    take_triangle(d, &d->problem.a, ARGUMENT(a), d->call->n);
+    return for_right_sides(d, OPERATION_SOLVE);
+}

@@ -1,0 +1,41 @@
+/* What a family's description is made of. Letters and sizes are legal by the time it runs, and
+ * alpha, beta, op_a, op_b, upper and right_side are set as the caller gave them. */
+#ifndef BLASLIFT_ROUTINES_FAMILY_H
+#define BLASLIFT_ROUTINES_FAMILY_H
+
+#include "core/operand.h"
+#include "routines/describe.h"
+
+/* Names an argument by its place in struct call. */
+#define ARGUMENT(field) offsetof(struct call, field)
+
+/* Each of these sets one of the problem's operands from an array argument, and checks the
+ * argument that follows it: a leading dimension or an increment. A row-major matrix is given in
+ * its caller's terms, and becomes its column-major transpose. */
+void take_vector(struct description *d, struct operand *operand, size_t array, int64_t length);
+void take_matrix(struct description *d, struct operand *operand, size_t array, int64_t rows,
+                 int64_t columns);
+void take_band(struct description *d, int64_t rows, int64_t columns, int64_t below, int64_t above,
+               const char *rule);
+void take_pivots(struct description *d, int64_t count);
+
+/* These honour uplo and diag. */
+void take_triangle(struct description *d, struct operand *operand, size_t array, int64_t order);
+void take_band_triangle(struct description *d);
+void take_packed_triangle(struct description *d);
+
+/* Rewrites a row-major problem for the transposes that its operands have become. */
+void rewrite_matrix_vector(struct description *d);
+void rewrite_matrix_matrix(struct description *d);
+
+/* Sets the operation, and says whether the real library should have the call. */
+enum reason conclude(struct description *d, enum operation operation);
+
+enum symmetry symmetry_of(const struct description *d);
+
+#define DECLARE_FAMILY(name, NAME, family, precision, variant)                                     \
+    enum reason describe_##family(struct description *d);
+ALL_ROUTINES(DECLARE_FAMILY)
+#undef DECLARE_FAMILY
+
+#endif

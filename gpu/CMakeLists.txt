@@ -1,0 +1,29 @@
+# A backend is a module in lib/blaslift/ that exports its table alone.
+function(add_backend name)
+  add_library(backend_${name} MODULE common.cpp ${ARGN})
+  target_include_directories(backend_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/shim)
+  set_target_properties(backend_${name} PROPERTIES
+    OUTPUT_NAME ${name} PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/blaslift
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_link_options(backend_${name} PRIVATE LINKER:-z,nodelete)
+endfunction()
+
+if(BLASLIFT_TESTS)
+  add_backend(host host/backend.cpp host/dense.cpp host/faults.cpp host/operations.cpp
+              host/program_memory.cpp)
+  # Compensated sums need each product rounded; kernels view memory as words and as numbers.
+  target_compile_options(backend_host PRIVATE -ffp-contract=off -fno-strict-aliasing)
+endif()
+
+if(BLASLIFT_HAS_CUDA)
+  add_backend(cuda operations.cu cuda/backend.cpp cuda/context.cpp cuda/copy.cu cuda/cublas.cpp
+              cuda/driver.cpp)
+  target_include_directories(backend_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_source_files_properties(cuda/cublas.cpp PROPERTIES
+    COMPILE_DEFINITIONS CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  # Private runtimes: the program may bring other versions, and keeps its own last CUDA error.
+  set_target_properties(backend_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+  target_link_options(backend_cuda PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map)
+endif()

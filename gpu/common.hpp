@@ -1,0 +1,29 @@
+// What every backend needs behind its table: failures, and the choice of a GPU.
+#pragma once
+
+#include <new>
+
+#include "core/backend.h"
+
+// Thrown inside a backend, and turned into a status at its table.
+struct Failure {
+    status code;
+};
+
+// Records the cause for last_error, and throws.
+[[noreturn]] void fail(status code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *last_error();
+
+template <class Action> status guarded(Action action) noexcept {
+    try {
+        action();
+        return STATUS_OK;
+    } catch (const Failure &failure) {
+        return failure.code;
+    } catch (const std::bad_alloc &) {
+        return STATUS_NO_MEMORY;
+    }
+}
+
+// The GPU that a request asks for, among `visible`; sets `in_use` to the number it chose from.
+int choose_device(const backend_request &request, int visible, int &in_use);

@@ -1,0 +1,71 @@
+// Copies. On the compute lane a kernel reads or writes pinned memory itself, which starts sooner
+// than a copy engine and needs no hand-over between engines. The other lanes run beside kernels
+// that fill the GPU, so they use the engines.
+#include "queue.cuh"
+
+namespace {
+
+template <class Word> struct CopyRuns {
+    // Few enough to keep the link's requests in order, and enough to fill it.
+    static constexpr int threads = 256, in_flight = 4, bytes_per_turn = threads * in_flight * sizeof(Word);
+    using Shared = NoShared;
+    char *to;
+    const char *from;
+    int64_t to_pitch, from_pitch, bytes, count, most_teams;
+
+    ANYWHERE int64_t turns_per_run() const { return divide_up(bytes, bytes_per_turn); }
+    ANYWHERE int64_t teams() const { return lesser(turns_per_run() * count, most_teams); }
+
+    DEVICE void operator()(int64_t team, Shared &) const {
+        for (int64_t turn = team; turn < turns_per_run() * count; turn += teams()) {
+            int64_t run = count == 1 ? 0 : turn / turns_per_run();
+            int64_t first = (turn - run * turns_per_run()) * bytes_per_turn + threadIdx.x * sizeof(Word);
+            Word words[in_flight];
+            UNROLL for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
+                if (at < bytes)
+                    words[u] = *reinterpret_cast<const Word *>(from + run * from_pitch + at);
+            UNROLL for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
+                if (at < bytes)
+                    *reinterpret_cast<Word *>(to + run * to_pitch + at) = words[u];
+        }
+    }
+};
+
+constexpr int64_t TEAMS_ON_LINK = 64, TEAMS_ON_DEVICE = 4096, LEAST_RUN_BYTES = 256;
+
+void queue_copy_with(lane which, const operand &to, const operand &from, int64_t most_teams) {
+    int64_t size = to.element_bytes, bytes = to.rows * size, count = to.columns;
+    int64_t to_pitch = to.column_step * size, from_pitch = from.column_step * size;
+    if (count == 1 || (to_pitch == bytes && from_pitch == bytes)) {
+        to_pitch = from_pitch = bytes *= count;
+        count = 1;
+    }
+    bool is_in_runs = to.row_step == 1 && from.row_step == 1 && to.below >= to.rows - 1 &&
+                      to.above >= to.columns - 1 && !to.unit_diagonal && bytes >= LEAST_RUN_BYTES;
+    bool engine = which != LANE_COMPUTE || (most_teams == TEAMS_ON_LINK && bytes * count >= KNOB("DMA_FROM", 1e12));
+    if (most_teams == TEAMS_ON_LINK) most_teams = KNOB("LINK_TEAMS", 64);
+    if (!is_in_runs)
+        launch(ForEachElement<CopyElement>{to, {to, from}}, which);
+    else if (engine && count == 1)
+        check(cudaMemcpyAsync(to.origin, from.origin, bytes, cudaMemcpyDefault, stream_of(which)), "copy");
+    else if (engine && greater(to_pitch, from_pitch) <= INT32_MAX)
+        check(cudaMemcpy2DAsync(to.origin, to_pitch, from.origin, from_pitch, bytes, count, cudaMemcpyDefault, stream_of(which)), "copy");
+    else if ((intptr_t(to.origin) | intptr_t(from.origin) | to_pitch | from_pitch | bytes) % 16 == 0)
+        launch(CopyRuns<uint4>{to.origin, from.origin, to_pitch, from_pitch, bytes, count, most_teams}, which);
+    else
+        launch(CopyRuns<uint32_t>{to.origin, from.origin, to_pitch, from_pitch, bytes, count, 4 * most_teams}, which);
+}
+
+} // namespace
+
+void queue_copy_on(lane which, const operand &to, const operand &from) {
+    queue_copy_with(which, to, from, TEAMS_ON_LINK);
+}
+
+void queue_copy(const operand &to, const operand &from) {
+    queue_copy_with(LANE_COMPUTE, to, from, TEAMS_ON_DEVICE);
+}
+
+void queue_fill(void *memory, int byte, size_t bytes) {
+    check(cudaMemsetAsync(memory, byte, bytes, stream_of(LANE_COMPUTE)), "fill memory");
+}

@@ -1,0 +1,132 @@
+// Dense problems through cuBLAS. A routine's four precisions differ only in the types that their
+// pointers point to, so each call is written once, against the single-precision prototype.
+#include <cublas_v2.h>
+
+#include <cstdio>
+#include <map>
+#include <string>
+
+#include "cuda/library.hpp"
+#include "cuda/runtime.hpp"
+#include "primitives.hpp"
+
+namespace {
+
+void *library;
+cublasHandle_t handle;
+
+void check_cublas(cublasStatus_t result, const char *name) {
+    if (result == CUBLAS_STATUS_SUCCESS)
+        return;
+    check(cudaStreamSynchronize(stream_of(LANE_COMPUTE)), "run cuBLAS");
+    fail(result == CUBLAS_STATUS_ALLOC_FAILED ? STATUS_NO_MEMORY : STATUS_ERROR,
+         "cuBLAS's %s failed with status %d", name, int(result));
+}
+
+// A scalar in the problem's precision. Its real part comes first, so it serves as a real one too.
+struct Scalar {
+    alignas(16) float singles[2];
+    alignas(16) double doubles[2];
+    bool is_single;
+
+    Scalar(scalar value, precision which)
+        : singles{float(value.real), float(value.imaginary)}, doubles{value.real, value.imaginary},
+          is_single(which == PRECISION_S || which == PRECISION_C) {}
+    operator const float *() const { return is_single ? singles : reinterpret_cast<const float *>(doubles); }
+};
+
+cublasOperation_t operation_for(usage op) {
+    return !op.transposed ? CUBLAS_OP_N : op.conjugated ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+struct Call {
+    const problem &p;
+    Scalar alpha{p.alpha, p.precision}, beta{p.beta, p.precision};
+    float *a = reinterpret_cast<float *>(p.a.origin), *b = reinterpret_cast<float *>(p.b.origin),
+          *c = reinterpret_cast<float *>(p.c.origin);
+    int64_t lda = p.a.column_step, ldb = p.b.column_step, ldc = p.c.column_step;
+    int64_t m = p.c.rows, n = p.c.columns, k = p.op_a.transposed ? p.a.rows : p.a.columns;
+    cublasOperation_t op_a = operation_for(p.op_a), op_b = operation_for(p.op_b);
+    cublasFillMode_t uplo = p.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+    cublasSideMode_t side = p.right_side ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+    cublasDiagType_t diag = p.a.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+    bool is_hermitian = p.symmetry == SYMMETRY_HERMITIAN, is_vector = n == 1 && !p.right_side;
+
+    template <class Function, class... Arguments> void call(const char *routine, const Arguments &...arguments) const {
+        // Never destroyed, since calls may come from exit handlers.
+        static auto &found = *new std::map<std::string, Function *>;
+        char name[32];
+        snprintf(name, sizeof name, "cublas%c%s_v2_64", "SDCZ"[p.precision], routine);
+        Function *&function = found[name];
+        if (!function)
+            function = symbol<Function>(library, name);
+        check_cublas(function(handle, arguments...), name);
+    }
+
+    void scale() const { call<decltype(cublasSscal_64)>("scal", m, alpha, c, 1); }
+
+    void general_product() const {
+        if (is_vector && !p.op_b.conjugated)
+            call<decltype(cublasSgemv_64)>("gemv", op_a, p.a.rows, p.a.columns, alpha, a, lda, b,
+                                           p.op_b.transposed ? ldb : 1, beta, c, 1);
+        else if (p.right_side)
+            call<decltype(cublasSgemm_64)>("gemm", op_b, op_a, m, n, p.b.columns, alpha, b, ldb, a, lda, beta, c, ldc);
+        else
+            call<decltype(cublasSgemm_64)>("gemm", op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    }
+
+    void symmetric_product() const {
+        if (is_vector)
+            call<decltype(cublasSsymv_64)>(is_hermitian ? "hemv" : "symv", uplo, m, alpha, a, lda, b, 1, beta, c, 1);
+        else
+            call<decltype(cublasSsymm_64)>(is_hermitian ? "hemm" : "symm", side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
+    }
+
+    void triangular(bool solves) const {
+        if (is_vector && !scalar_is(p.alpha, 1))
+            scale();
+        if (is_vector)
+            call<decltype(cublasStrsv_64)>(solves ? "trsv" : "trmv", uplo, op_a, diag, m, a, lda, c, 1);
+        else if (solves)
+            call<decltype(cublasStrsm_64)>("trsm", side, uplo, op_a, diag, m, n, alpha, a, lda, c, ldc);
+        else
+            call<decltype(cublasStrmm_64)>("trmm", side, uplo, op_a, diag, m, n, alpha, a, lda, c, ldc, c, ldc);
+    }
+
+    void update() const {
+        if (p.operation == OPERATION_RANK_UPDATE)
+            call<decltype(cublasSsyrk_64)>(is_hermitian ? "herk" : "syrk", uplo, op_a, n, k, alpha, a, lda, beta, c, ldc);
+        else
+            call<decltype(cublasSsyr2k_64)>(is_hermitian ? "her2k" : "syr2k", uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    }
+};
+
+} // namespace
+
+void open_cublas() {
+    // The toolkit that built us comes last, for machines whose loader does not know its folder.
+    std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+    for (const char *folder : {"", "/usr/local/cuda/lib64/", CUDA_LIBRARY_FOLDER "/"})
+        if (!library)
+            library = dlopen((folder + name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        fail(STATUS_ERROR, "cannot load %s; add its folder to LD_LIBRARY_PATH", name.c_str());
+    check_cublas(symbol<decltype(cublasCreate)>(library, "cublasCreate_v2")(&handle), "start");
+    check_cublas(symbol<decltype(cublasSetStream)>(library, "cublasSetStream_v2")(handle, stream_of(LANE_COMPUTE)), "start");
+    // Pedantic math rules out TF32 and emulation, whatever NVIDIA's variables say.
+    check_cublas(symbol<decltype(cublasSetMathMode)>(library, "cublasSetMathMode")(handle, KNOB("PEDANTIC", 1) ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH), "start");
+}
+
+void queue_dense(const problem &dense) {
+    Call call{dense};
+    if (dense.operation == OPERATION_SCALE)
+        call.scale();
+    else if (problem_is_update(&dense))
+        call.update();
+    else if (dense.operation != OPERATION_PRODUCT)
+        call.triangular(dense.operation == OPERATION_SOLVE);
+    else if (dense.symmetry == SYMMETRY_NONE)
+        call.general_product();
+    else
+        call.symmetric_product();
+}

@@ -1,0 +1,49 @@
+#include "cuda/driver.hpp"
+
+#include <type_traits>
+
+#include "cuda/library.hpp"
+
+Driver driver;
+
+void check(CUresult result, const char *action) {
+    if (result == CUDA_SUCCESS)
+        return;
+    const char *text = nullptr;
+    driver.error_string(result, &text);
+    bool is_absent = result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY;
+    fail(is_absent ? STATUS_LOST : result == CUDA_ERROR_OUT_OF_MEMORY ? STATUS_NO_MEMORY : STATUS_ERROR,
+         "cannot %s: %s (CUDA error %d)", action, text ? text : "no working driver", int(result));
+}
+
+void load_driver() {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        fail(STATUS_LOST, "there is no NVIDIA driver: %s", dlerror());
+    Driver loaded{};
+    auto bind = [&](auto *&function, const char *name) {
+        function = symbol<std::remove_reference_t<decltype(*function)>>(library, name);
+    };
+    bind(loaded.version, "cuDriverGetVersion");
+    int version = 0;
+    if (loaded.version(&version) == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
+        fail(STATUS_ERROR, "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
+             version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
+    bind(loaded.init, "cuInit");
+    bind(loaded.error_string, "cuGetErrorString");
+    bind(loaded.device_count, "cuDeviceGetCount");
+    bind(loaded.device, "cuDeviceGet");
+    bind(loaded.create_context, "cuCtxCreate_v2");
+    bind(loaded.destroy_context, "cuCtxDestroy_v2");
+    bind(loaded.push_context, "cuCtxPushCurrent_v2");
+    bind(loaded.pop_context, "cuCtxPopCurrent_v2");
+    bind(loaded.context_id, "cuCtxGetId");
+    bind(loaded.retain_primary, "cuDevicePrimaryCtxRetain");
+    bind(loaded.release_primary, "cuDevicePrimaryCtxRelease_v2");
+    bind(loaded.primary_state, "cuDevicePrimaryCtxGetState");
+    bind(loaded.pointer_attributes, "cuPointerGetAttributes");
+    bind(loaded.wait_for_stream, "cuStreamSynchronize");
+    bind(loaded.copy, "cuMemcpy");
+    bind(loaded.copy_runs, "cuMemcpy2DUnaligned_v2");
+    driver = loaded;
+}

@@ -1,0 +1,31 @@
+// The part of the driver API that the runtime does not cover: contexts, and foreign pointers.
+#pragma once
+
+#include <cuda.h>
+
+struct Driver {
+    decltype(cuInit) *init;
+    decltype(cuGetErrorString) *error_string;
+    decltype(cuDriverGetVersion) *version;
+    decltype(cuDeviceGetCount) *device_count;
+    decltype(cuDeviceGet) *device;
+    CUresult (*create_context)(CUcontext *, unsigned, CUdevice);
+    decltype(cuCtxDestroy) *destroy_context;
+    decltype(cuCtxPushCurrent) *push_context;
+    decltype(cuCtxPopCurrent) *pop_context;
+    decltype(cuCtxGetId) *context_id;
+    decltype(cuDevicePrimaryCtxRetain) *retain_primary;
+    decltype(cuDevicePrimaryCtxRelease) *release_primary;
+    decltype(cuDevicePrimaryCtxGetState) *primary_state;
+    decltype(cuPointerGetAttributes) *pointer_attributes;
+    decltype(cuStreamSynchronize) *wait_for_stream;
+    decltype(cuMemcpy) *copy;
+    decltype(cuMemcpy2DUnaligned) *copy_runs;
+};
+
+// All null until load_driver succeeds.
+extern Driver driver;
+
+// These throw on failure.
+void load_driver();
+void check(CUresult result, const char *action);

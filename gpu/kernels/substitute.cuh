@@ -1,0 +1,99 @@
+// Forward substitution in all chunks at once. A warp solves one tile of rows: it takes in the
+// tiles to its left as their unknowns appear, so only the last of them is on the critical path.
+#pragma once
+
+#include "kernels/handoff.cuh"
+#include "kernels/tile.cuh"
+
+template <class T> struct Substitute {
+    static constexpr int threads = WARP;
+    using W = Wide<T>;
+    struct Shared {
+        T diagonal[TILE][TILE + 1], left[TILE][TILE + 1];
+        W known[TILE];
+        int64_t ticket;
+    };
+    Lower<T> l;
+    Chunks chunks;
+    int64_t sides;
+    Vectors<T> b;
+    // Each chunk's incoming state as [side][chunk][width], or null to start each from zero.
+    const W *states;
+    // Unset at the start: all unknowns as [side][row], and the counter.
+    W *unknowns;
+    TicketCounter *counter;
+    // Takes the solution, or has it added, unless it is null.
+    Vectors<T> x;
+    bool adds_to_x;
+
+    // From a zero state only what a chunk hands on matters, and the last hands on nothing.
+    ANYWHERE int64_t chunks_solved() const { return x.origin ? chunks.count : chunks.count - 1; }
+    int64_t teams() const { return chunks_solved() * (chunks.rows / TILE) * sides; }
+
+    DEVICE W known_value(int64_t j, int64_t chunk, int64_t side) const {
+        int64_t start = chunk * chunks.rows;
+        if (j >= start)
+            return await(&unknowns[side * l.order() + j]);
+        return states[(side * chunks.count + chunk + 1) * chunks.width + j - start];
+    }
+
+    DEVICE void operator()(int64_t, Shared &shared) const {
+        // All chunks advance together, tile by tile.
+        uint32_t ticket = uint32_t(take_ticket<threads>(counter, shared.ticket));
+        uint32_t side = ticket % uint32_t(sides), place = ticket / uint32_t(sides);
+        int64_t chunk = place % uint32_t(chunks_solved()), start = chunk * chunks.rows;
+        int64_t top = start + int64_t(place / uint32_t(chunks_solved())) * TILE;
+        if (top >= l.order())
+            return;
+        int64_t first = greater(top - l.width(), states && chunk > 0 ? start - l.width() : start);
+
+        PerThread<W> sum;
+        PerThread<T> pivot;
+        each<threads>([&](int t) {
+            sum[t] = to_solve_scale(top + t < l.order() ? b(top + t, side) : T{});
+            pivot[t] = l.diagonal(top + t);
+        });
+        if (l.width() > 0)
+            load_tile(l, top, top, shared.diagonal);
+        PerThread<Divisor<T>> divisor;
+        each<threads>([&](int t) { divisor[t] = Divisor<T>::of(pivot[t]); });
+
+        for (int64_t left = top - divide_up(top - first, TILE) * TILE; left < top; left += TILE) {
+            barrier<threads>();
+            load_tile(l, top, left, shared.left);
+            each<threads>([&](int t) {
+                shared.known[t] = left + t >= first ? known_value(left + t, chunk, side) : W{};
+            });
+            barrier<threads>();
+            each<threads>([&](int t) {
+                W parts[4] = {};
+                for (int c = int(greater<int64_t>(first - left, 0)) & ~7; c < TILE; c += 8)
+                    UNROLL for (int u = 0; u < 8; u++) parts[u % 4] =
+                        parts[u % 4] + widen(shared.left[c + u][t]) * shared.known[c + u];
+                sum[t] = sum[t] - ((parts[0] + parts[1]) + (parts[2] + parts[3]));
+            });
+        }
+        barrier<threads>();
+
+        PerThread<W> quotient;
+        each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
+        if (l.width() > 0) {
+            UNROLL for (int c = 0; c < TILE - 1; c++) {
+                each<threads>([&](int t) {
+                    sum[t] = sum[t] - widen(shared.diagonal[c][t]) * quotient.of_lane(t, c);
+                });
+                each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
+            }
+        }
+        each<threads>([&](int t) {
+            int64_t i = top + t;
+            if (i >= l.order())
+                return;
+            publish(&unknowns[side * l.order() + i], quotient[t]);
+            if (x.origin) {
+                W value = from_solve_scale<T>(quotient[t]);
+                x(i, side) = convert<T>(adds_to_x ? widen(x(i, side)) + value : value);
+            }
+        });
+    }
+};

@@ -1,0 +1,15 @@
+// The primitives, and `launch` for whichever backend is being compiled.
+#pragma once
+
+#include "kernels/elements.cuh"
+#include "primitives.hpp"
+
+#ifdef __CUDACC__
+#include "cuda/launch.cuh"
+#else
+#include "host/launch.hpp"
+#endif
+
+template <class Visit> void queue_for_each(const operand &shape, Visit visit) {
+    launch(ForEachElement<Visit>{shape, visit});
+}

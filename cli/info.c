@@ -116,6 +116,27 @@ static bool print_self_check(const struct self_check *check) {
     return true;
 }
 
+static char complaints[16384];
+
+static void complain_and_remember(const char *line) {
+    size_t used = strlen(complaints);
+    snprintf(complaints + used, sizeof complaints - used, "%s\n", line);
+    log_line(line);
+}
+
+/* What the shim said during the self-check, less what has been shown already. */
+static void print_warnings(const struct self_check *check) {
+    const char *shown = check->backend_problem;
+    struct slice rest = slice_of(check->stderr_text);
+    for (struct slice line; (line = slice_next(&rest, "\n")).length;) {
+        slice_skip(&line, "blaslift: ");
+        if (!memmem(complaints, strlen(complaints), line.begin, line.length) &&
+            (check->backend[0] || !shown[0] ||
+             !memmem(line.begin, line.length, shown, strlen(shown))))
+            row("Warning", "%.*s", (int)line.length, line.begin);
+    }
+}
+
 int info_main(int argc, char **argv) {
     static struct settings_store store;
     static struct driver_findings driver;
@@ -129,7 +150,7 @@ int info_main(int argc, char **argv) {
         complain("info takes only options, not \"%s\"; see blaslift info --help", argv[first]);
         return EXIT_USAGE;
     }
-    settings_read(&store, environ, false, log_line);
+    settings_read(&store, environ, false, complain_and_remember);
 
     row("blaslift", "%s, %s", BLASLIFT_VERSION, paths_shim());
     probe_driver(&driver);
@@ -141,6 +162,7 @@ int info_main(int argc, char **argv) {
         print_change_detection(&check, store.settings.reuse);
     }
     bool passed = print_self_check(&check);
+    print_warnings(&check);
     putchar('\n');
     print_settings(&store);
     return finish_output(passed ? EXIT_SUCCESS : EXIT_FAILURE);

@@ -40,7 +40,7 @@ static void add_value(const struct settings *settings, enum setting_id id, struc
         if (settings->threads)
             text_add(out, "%d", settings->threads);
         else
-            text_add(out, "at most %d, %s", resources_cores(), setting_table[id].by_default);
+            text_add(out, "%s; %d usable here", setting_table[id].by_default, resources_cores());
         break;
     case SETTING_DEVICE_POINTERS:
         text_add(out, "%d", settings->device_pointers);

@@ -30,6 +30,7 @@ struct self_check {
     bool noticed_change;
     int64_t gpu_calls, tracked, hashed;
     char cpu_reason[32];
+    char stderr_text[8192];
     /* From the report; empty for null. */
     char blas[PATH_MAX], backend[64], device[256];
     char backend_problem[PROBLEM_ROOM], untracked[PROBLEM_ROOM];

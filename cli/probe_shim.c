@@ -26,7 +26,8 @@ struct product {
     float band[ORDER][ROWS], x[ORDER], y[ORDER];
 };
 
-static int report_descriptor;
+/* Files in memory that the child writes. */
+static int report_descriptor, stderr_descriptor;
 
 /* All values are small whole numbers, so every order of summing gives the same result. */
 static bool multiplies_rightly(sgbmv_function *sgbmv, struct product *product, int round) {
@@ -53,7 +54,7 @@ static void force_offload(void) {
                                                [SETTING_MIN_BYTES] = "0",
                                                [SETTING_DISABLE] = "none",
                                                [SETTING_REPORT] = report,
-                                               [SETTING_LOG] = "0"};
+                                               [SETTING_LOG] = "1"};
     for (int id = 0; id < SETTING_COUNT; id++)
         if (forced[id])
             setenv(variable_name(id).text, forced[id], 1);
@@ -73,6 +74,7 @@ static void read_counters(counter_function *counter, struct self_check *check) {
 static void call_shim(void *shared) {
     struct self_check *check = shared;
     force_offload();
+    dup2(stderr_descriptor, STDERR_FILENO);
     void *shim = dlopen(paths_shim(), RTLD_NOW | RTLD_GLOBAL);
     sgbmv_function *sgbmv = shim ? (sgbmv_function *)dlsym(shim, "sgbmv_") : NULL;
     counter_function *counter = sgbmv ? (counter_function *)dlsym(shim, "blaslift_counter") : NULL;
@@ -111,10 +113,15 @@ static void read_field(const char *json, const char *key, char *value, size_t ro
     value[length] = '\0';
 }
 
+static void read_and_close(int descriptor, char *text, size_t room) {
+    ssize_t length = pread(descriptor, text, room - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    close(descriptor);
+}
+
 static void read_report(struct self_check *check) {
     static char json[64 * 1024];
-    ssize_t length = pread(report_descriptor, json, sizeof json - 1, 0);
-    json[length > 0 ? length : 0] = '\0';
+    read_and_close(report_descriptor, json, sizeof json);
     read_field(json, "blas", check->blas, sizeof check->blas);
     read_field(json, "backend", check->backend, sizeof check->backend);
     read_field(json, "device", check->device, sizeof check->device);
@@ -125,7 +132,8 @@ static void read_report(struct self_check *check) {
 void probe_shim(struct self_check *check) {
     *check = (struct self_check){.remedy = "check the BLAS, backend and driver named above"};
     report_descriptor = memfd_create("report", MFD_CLOEXEC);
-    if (report_descriptor < 0) {
+    stderr_descriptor = memfd_create("stderr", MFD_CLOEXEC);
+    if (report_descriptor < 0 || stderr_descriptor < 0) {
         snprintf(check->problem, PROBLEM_ROOM, "there is no descriptor for the report");
         return;
     }
@@ -134,5 +142,5 @@ void probe_shim(struct self_check *check) {
         check->remedy = "install one (apt install libopenblas0), or name it in BLASLIFT_BLAS";
     }
     read_report(check);
-    close(report_descriptor);
+    read_and_close(stderr_descriptor, check->stderr_text, sizeof check->stderr_text);
 }

@@ -247,10 +247,10 @@ const struct setting setting_table[SETTING_COUNT] = {
         "a GPU index, a list such as 0,2, or all", "all, by local rank", .parse = parse_device},
     [SETTING_MEMORY] = {
         "MEMORY", "SIZE", "Cap on GPU memory",
-        "a size such as 512M or 1.5 GiB, or 0% to 100%", "automatic", .parse = parse_memory},
+        "a size such as 512M or 1.5 GiB, or 0% to 100%", "80%, split among the ranks on a GPU", .parse = parse_memory},
     [SETTING_THREADS] = {
         "THREADS", "COUNT", "Threads that copy and hash",
-        "a number from 1 to 1024", "from the affinity mask and CPU quota", .parse = parse_threads},
+        "a number from 1 to 1024", "the usable cores, at most 16", .parse = parse_threads},
     [SETTING_DEVICE_POINTERS] = {
         "DEVICE_POINTERS", "0|1", "Operands may also be CUDA device pointers",
         "0 or 1", "0", .bare_flag_value = "1", .parse = parse_pointers},

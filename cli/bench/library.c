@@ -37,7 +37,7 @@ static void *open_file(const char *name, char path[PATH_MAX]) {
 }
 
 static void find_lapack(struct library *library) {
-    if (dlsym(library->blas, "dgbtrs_")) {
+    if (dlsym(library->blas, "sgbtrs_")) {
         library->lapack = open_file(library->blas_path, library->lapack_path);
         return;
     }

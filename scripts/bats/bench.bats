@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# `blaslift bench` and scripts/chart.py, on tiny shapes. No test depends on how long a call takes.
+# shellcheck disable=SC2154 # run sets stderr
+
+load common
+
+setup() {
+    require_file "$REFERENCE_BLAS_DIR/libblas.so.3" "$REFERENCE_LAPACK_DIR/liblapack.so.3"
+    REFERENCE=(--blas "$REFERENCE_BLAS_DIR/libblas.so.3"
+        --lapack "$REFERENCE_LAPACK_DIR/liblapack.so.3")
+    WRONG_BLAS=$FIXTURES/libwrong_blas.so
+    export BLASLIFT_BACKEND=$TEST_BACKEND BLASLIFT_MIN_BYTES=0 OPENBLAS_NUM_THREADS=1
+}
+
+# The fewest calls, with no GPU peers unless an argument asks for them.
+bench() {
+    "$CLI" bench --mode gpu --seconds 1e-6 --peers none "$@"
+}
+
+# The JSON goes to $REPORT.
+bench_json() {
+    bench --json "$@" >"$REPORT"
+}
+
+# with_fault FAULT ARGUMENT...: runs the benchmark with wrong_blas.c as the second library.
+with_fault() {
+    require_file "$WRONG_BLAS"
+    FAULT=$1 REAL_LIBRARY=$REFERENCE_LAPACK_DIR/liblapack.so.3 \
+        run --separate-stderr bench --mode cpu "${REFERENCE[@]}" --blas "$WRONG_BLAS" "${@:2}"
+}
+
+# in_all FAMILY...: the routines in four precisions, as a slash list.
+in_all() {
+    local family names=() IFS=/
+    for family; do names+=({s,d,c,z}"$family"); done
+    echo "${names[*]}"
+}
+
+every_routine() {
+    SHAPES=(
+        "$(in_all scal)/csscal/zdscal:n=50,incx=2"
+        "$(in_all copy):n=50,incy=-2"
+        "$(in_all gbmv):m=30,n=40,kl=2,ku=5,trans=C,beta=2,pad=1,offset=1"
+        "$(in_all gemv):m=30,n=20,incx=-2"
+        "ssbmv/dsbmv/chbmv/zhbmv/ssymv/dsymv/chemv/zhemv:n=30,uplo=L"
+        "$(in_all tbmv tbsv trmv trsv tpsv tbtrs trtrs):n=30,trans=T,diag=U"
+        "$(in_all gemm):m=9,n=10,k=11,transb=C,alpha=3,beta=1"
+        "$(in_all symm trmm trsm)/chemm/zhemm:m=9,n=10,side=R,uplo=L"
+        "$(in_all syrk syr2k)/cherk/zherk/cher2k/zher2k:n=9,k=5,beta=2"
+        "$(in_all gbtrs getrs):n=90,nrhs=2,trans=N/C"
+        "$(in_all pbtrs potrs):n=30,uplo=L"
+    )
+}
+
+@test "bench offloads, checks and times every routine in every precision" {
+    every_routine
+    bench_json "${REFERENCE[@]}" "${SHAPES[@]}"
+    assert_report '[.cases[].routine] | unique | length == 100'
+    assert_report 'all(.cases[]; .wrong == false and .new.speedup > 0 and .new.gpu == .new.calls)'
+}
+
+@test "bench checks cuBLAS and NVBLAS on every routine that they have" {
+    require_gpu
+    every_routine
+    bench_json "${REFERENCE[@]}" --mode cpu --peers all "${SHAPES[@]}"
+    assert_report 'all(.cases[]; (.routine | endswith("trs")) or .cublas_ms > 0)'
+    assert_report '[.cases[] | select(.nvblas_ms > 0)] | length == 30'
+    assert_report '.machine.link_up_gb_s > 0 and .cases[0].new.link_ms > 0'
+}
+
+@test "bench never lets a new matrix be reused, and shows how a kept one was" {
+    bench_json "${REFERENCE[@]}" --reuse hash sgbmv/stbsv/sgbtrs:n=500 sscal:n=500
+    assert_report 'all(.cases[].new; .calls >= 3 and .reused == 0 and .cpu_reason == null)'
+    assert_report 'all(.cases[:3][].kept; .reused == .calls and .hashed == .calls)'
+    assert_report '.cases[3].kept == null and .cases[0].cublas_ms == null'
+}
+
+@test "bench takes ratios against the fastest library" {
+    require_file "$OPENBLAS_DIR/libblas.so.3"
+    bench_json "${REFERENCE[@]}" --blas "$OPENBLAS_DIR/libblas.so.3" dgemv/dpotrs:n=60
+    assert_report '[.libraries[].name[:8]] == ["referenc", "OpenBLAS"]'
+    assert_report 'all(.cases[] | .new, .kept; all(.libraries_ms[]; . > 0)
+        and .cpu_ms == (.libraries_ms | min)
+        and (.speedup * .blaslift_ms / .cpu_ms - 1 | fabs) < 1e-4)'
+}
+
+@test "bench prints one line a case, and no progress into a pipe" {
+    run -0 --separate-stderr bench "${REFERENCE[@]}" --interleave --reuse hash stbsv:n=200,k=1/4
+    assert_equal "$stderr" ""
+    assert_equal "$(grep -c '^stbsv:n=200,k=[14] .*x |.*x | gpu, gpu:hashed$' <<<"$output")" 2
+}
+
+@test "bench says so and goes on with no GPU" {
+    BLASLIFT_BACKEND=$BATS_TEST_TMPDIR/missing.so \
+        run -0 --separate-stderr bench "${REFERENCE[@]}" sgbmv:n=100
+    assert_contains "$stderr" "no usable GPU"
+    assert_contains "$output" "cpu:no_gpu, cpu:no_gpu"
+}
+
+@test "bench passes the faulty library while it has no fault" {
+    with_fault none --json sscal/stbsv/sgemm/sgbtrs/sgetrs:n=40 stbsv:n=4000
+    assert_equal "$status" 0
+    echo "$output" >"$REPORT"
+    assert_report 'all(.cases[]; .new.libraries_ms[1] > 0)'
+}
+
+@test "bench catches one wrong element, NaN, a stale operand and a decoupled solve" {
+    local pair
+    for pair in {one_element,nan}' '{sscal,stbsv,sgemm,sgbtrs,sgetrs}:n=40 \
+        'stale_matrix '{stbsv,sgemm,sgbtrs,sgetrs}:n=40 'stale_pivots '{sgbtrs,sgetrs}:n=40 \
+        'decoupled stbsv:n=4000'; do
+        with_fault "${pair% *}" "${pair#* }"
+        assert_equal "$pair: $status" "$pair: 1"
+        assert_contains "$stderr" "wrong result from libwrong_blas.so for ${pair#* }"
+        assert_contains "$output" "WRONG"
+    done
+}
+
+@test "bench outlives a peer that dies" {
+    with_fault crash --json sscal:n=40/50
+    assert_equal "$status" 0
+    assert_contains "$stderr" "its process died"
+    echo "$output" >"$REPORT"
+    assert_report '[.cases[].new.libraries_ms | .[0] > 0 and .[1] == null] == [true, true]'
+}
+
+@test "bench measures what the preload adds to a process" {
+    bench_json "${REFERENCE[@]}" overhead
+    assert_report '.overhead | all(.sscal_ns, .sgbmv_ns, .start_ms, .resident_kib; .with > 0)
+        and .threads.added == 0 and .cuda_mappings.with == 0'
+}
+
+@test "bench expands sets and lists" {
+    run -0 bench --list stbsv/dtbsv:n=1e6,k=0/4,uplo=L
+    assert_equal "${lines[*]}" "$(echo {s,d}tbsv:n=1e6,k={0,4},uplo=L)"
+    run -0 bench --list
+    assert_equal "${lines[0]} ${lines[-1]}" "sgbmv:n=1507898,k=3 overhead"
+    run -0 bench --list sweep double
+    bench_json "${REFERENCE[@]}" dscal:bytes=4K
+    assert_report '.cases[0].n == 512'
+}
+
+# refused MESSAGE ARGUMENT...
+refused() {
+    run -2 --separate-stderr bench "${@:2}"
+    assert_contains "$stderr" "$1"
+}
+
+@test "bench names a typo and exits with status 2" {
+    refused "'sgbvm' is no set or offloaded routine" sgbvm:n=5
+    refused "stbsv has no key 'kl'; it takes n, k," stbsv:n=5,kl=1
+    refused "n must be a whole number from 1" sscal:n=1.5
+    refused "letters UL, not 'X'" stbsv:n=5,uplo=X
+    refused "letters NC, not 'T'" cherk:n=5,trans=T
+    refused "give either n or bytes" sgbmv
+    refused "expected key=value" sgbmv:n=5,
+    refused "n is given twice" sgbmv:n=5,n=6
+    refused "increment must not be 0" sgbmv:n=5,incx=0
+    refused "and this machine has" zgemm:n=2e9
+    refused "unknown option '--jsno'" --jsno
+    refused "--seconds needs a value" --seconds
+    refused "--mode must be auto, gpu or cpu" --mode fast
+    refused "cannot use the CPU library" --blas "$BATS_TEST_TMPDIR/missing.so" sscal:n=5
+    refused "is blaslift itself" --blas "$SHIM" sscal:n=5
+    run -0 bench --help
+    assert_contains "$output" "--interleave"
+}
+
+@test "chart.py makes a table and a well-formed chart" {
+    require_command python3
+    local chart=$BATS_TEST_TMPDIR/chart.svg edited=$BATS_TEST_TMPDIR/edited.json
+    bench_json "${REFERENCE[@]}" sgbmv/sscal:n=100
+    jq '.machine.gpu = "A <GPU> & co" | .cases[0].kept.speedup = 12.34' "$REPORT" >"$edited"
+    run -0 python3 "$SOURCE_DIR/scripts/chart.py" "$edited" --svg "$chart"
+    assert_contains "$(grep sgbmv:n=100 <<<"$output")" "| 12.3× |"
+    run -0 python3 -c 'import sys, xml.etree.ElementTree as xml
+print(*xml.parse(sys.argv[1]).getroot().itertext())' "$chart"
+    assert_contains "$output" "A <GPU> & co"
+    assert_contains "$output" "12.3×"
+
+    jq '.cases[1].wrong = true' "$REPORT" >"$edited"
+    run -1 python3 "$SOURCE_DIR/scripts/chart.py" "$edited"
+    assert_contains "$output" "wrong results, for sscal:n=100"
+    run -1 python3 "$SOURCE_DIR/scripts/chart.py" "$chart"
+    assert_contains "$output" "is not from blaslift bench --json"
+}

@@ -2,7 +2,7 @@
  *
  * 64-bit calling conventions fill integer and floating-point registers independently, so a
  * function that takes all of both, and passes them on, passes on any arguments. Where the
- * compiler is sure to jump (sources.cmake gives the flags), stack arguments, hidden string lengths
+ * compiler is known to jump (sources.cmake checks that), stack arguments, hidden string lengths
  * and the result stay in place. Elsewhere enough words are copied for the longest signature. */
 #ifndef BLASLIFT_ABI_RELAY_H
 #define BLASLIFT_ABI_RELAY_H

@@ -1,5 +1,5 @@
 set(entry_points abi/fortran.c abi/cblas.c)
-target_sources(blaslift PRIVATE ${entry_points} abi/without_core.c
+target_sources(blaslift PRIVATE ${entry_points}
   abi/binding.c abi/decode.c abi/passage.c abi/probes.c abi/resolve.c abi/spelling.c
   abi/stand_in_lookup.c
   os/real_edit.c os/real_function.c os/real_installed.c os/real_loaded.c os/real_loader.c
@@ -8,9 +8,21 @@ target_sources(blaslift PRIVATE ${entry_points} abi/without_core.c
 # The other models would put a call into the entry points, and ld.so among our dependencies.
 target_compile_options(blaslift PRIVATE -ftls-model=initial-exec)
 
-# These must end in jumps in every kind of build, so that the real function finds the caller's
+# These should end in jumps in every kind of build, so that the real function finds the caller's
 # own stack and return address.
-set(jumping_code -O1 -foptimize-sibling-calls -fno-sanitize=all -fno-stack-protector)
+set(jumping_code -O2 -fno-sanitize=all -fno-stack-protector)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # The same code, compiled in two thirds of the time.
+  list(APPEND jumping_code -O1 -foptimize-sibling-calls)
+endif()
+# Profiling flags, for one, forbid the jump. The relays then copy their arguments instead.
+if(NOT CMAKE_CROSSCOMPILING)
+  try_run(RELAY_CHECK_STATUS RELAY_CHECK_COMPILED ${CMAKE_CURRENT_BINARY_DIR}
+    ${CMAKE_CURRENT_LIST_DIR}/relay_check.c COMPILE_DEFINITIONS ${jumping_code} -fPIC)
+endif()
+if(NOT RELAY_CHECK_STATUS STREQUAL "0")
+  list(APPEND jumping_code -DBLASLIFT_RELAY_BY_COPY)
+endif()
 set_source_files_properties(${entry_points} abi/stand_in/exports.c
   PROPERTIES COMPILE_OPTIONS "${jumping_code}")
 

@@ -93,7 +93,8 @@ static void *open_configured(const struct real_query *query, struct real_functio
         return handle;
     dlclose(handle);
     /* A good library may lack the other spellings. */
-    if (query->has_plain_name && query->integer_bytes != 8 && !strstr(query->name, "cblas_"))
+    bool is_usual_name = query->has_plain_name && query->name[strlen(query->name) - 1] == '_';
+    if (is_usual_name && query->integer_bytes != 8)
         log_warning("%s=%s is not a real %s; using the default", setting, name,
                     query->is_lapack ? "LAPACK" : "BLAS");
     return NULL;

@@ -81,8 +81,10 @@ install_wheels() {
     local venv=$BUILD_DIR/venv requirements=$SOURCE_DIR/scripts/requirements.txt
     cmp -s "$requirements" "$venv/requirements.txt" && return
     heading "Installing Python wheels in $venv"
+    # Compiling every module takes longer than the rest; the import compiles those in use.
     quietly python3 -m venv "$venv" &&
         quietly "$venv/bin/python" -m pip install --no-compile --only-binary :all: -r "$requirements" &&
+        PYTHONDONTWRITEBYTECODE='' "$venv/bin/python" -c 'import scipy.linalg' &&
         cp "$requirements" "$venv/requirements.txt"
 }
 

@@ -64,6 +64,8 @@ routines_of() {
 # check_blas_level fortran|cblas LEVEL: in all four precisions.
 check_blas_level() {
     local interface=$1 level=$2 precision program shipped layouts routines
+    # Tiny calls are quick on the host backend. On a GPU, each is a round trip.
+    [[ $TEST_BACKEND_NAME != host ]] || local NETLIB_FULL=1
     for precision in "${PRECISIONS[@]}"; do
         if [[ $interface == fortran ]]; then
             program=xblat$level$precision shipped=${precision}blat$level.in layouts=1
@@ -97,11 +99,14 @@ check_lapack() {
     require_file "$program"
     trimmed "$LAPACK_TESTS_DIR/${precision}test.in" M '0 1 6' N '0 1 6' NRHS '1 2' |
         grep -E '^([^SDCZ]|Data|.(GB|PB|TB|GE|PO|TR) )' >input
-    offloaded "$program" <input >verdicts
+    # Half of its calls are these three, which the BLAS tests cover.
+    local disabled=${precision}scal,${precision}copy,${precision}gemv
+    [[ -z ${NETLIB_FULL:-} ]] || disabled=
+    offloaded BLASLIFT_DISABLE="$disabled" "$program" <input >verdicts
     # GB, PB, GE and PO also have drivers.
     assert_verdicts verdicts 'All tests for .* passed the threshold' 10
     assert_verdicts verdicts 'passed the tests of the error exits' 10
     assert_offloaded "${solvers[@]/#/$precision}"
     # Some of its matrices are singular, or scaled to overflow.
-    assert_cpu_only_for illegal_argument nothing_to_do special_case not_finite inaccurate overlap
+    assert_cpu_only_for illegal_argument nothing_to_do special_case not_finite inaccurate overlap disabled
 }

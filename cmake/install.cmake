@@ -13,8 +13,6 @@ set_target_properties(stand_in PROPERTIES EXPORT_NAME blas)
 install(TARGETS stand_in EXPORT blaslift DESTINATION lib/blaslift)
 
 if(TARGET backend_cuda)
-  # The CUDA Toolkit's libraries are often outside the loader's path.
-  set_target_properties(backend_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS backend_cuda DESTINATION lib/blaslift)
 endif()
 

@@ -18,14 +18,11 @@ if(DPKG_PROGRAM)
   list(APPEND CPACK_GENERATOR DEB)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION math)
-  # Listed here because dpkg-shlibdeps would add CUDA's packages. The backend is loaded only where
-  # it can be, and CUDA comes under many package names, or none.
+  # The real BLAS is opened at run time, where dpkg-shlibdeps cannot see it. So are NVIDIA's driver
+  # and cuBLAS, which stay off the list: they are optional, and come under many names or none.
   execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc)
   string(REGEX MATCH "[0-9]+\\.[0-9]+" libc "${libc}")
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), libblas3 | libblas.so.3")
-  if(TARGET backend_cuda)
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstdc++6")
-  endif()
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblapack3 | liblapack.so.3")
 endif()
 

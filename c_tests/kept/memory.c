@@ -132,15 +132,14 @@ static void a_mapped_file_written_by_its_descriptor(const void *method) {
     }
 }
 
-/* Returns where the array was. */
+/* Returns how far below `values` the array was. */
 static __attribute__((noinline)) uintptr_t use_on_stack(const struct band *values,
                                                         const char *method) {
     float array[BAND_ELEMENTS];
     struct band band = {.a = memcpy(array, values->a, BAND_BYTES), .order = BAND_ORDER};
     band_check_changed(&band);
     band_settle(&band, method);
-    volatile uintptr_t address = (uintptr_t)band.a;
-    return address;
+    return (uintptr_t)values - (uintptr_t)array;
 }
 
 static void a_stack_array_in_successive_frames(const void *method) {

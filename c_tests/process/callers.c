@@ -27,9 +27,14 @@ void stop_caller(pthread_t caller) {
     assert_int_equal(pthread_join(caller, NULL), 0);
 }
 
-void await_calls(const char *key, int more) {
-    int64_t goal = blaslift_counter("sgbmv", key) + more;
-    while (blaslift_counter("sgbmv", key) < goal)
+bool backend_has_served(void) {
+    assert_int_equal(blaslift_counter("sgbmv", "no_gpu"), 0);
+    return blaslift_counter("sgbmv", "gpu") > 0;
+}
+
+void await_calls(int more) {
+    int64_t goal = blaslift_counter("sgbmv", "gpu") + more;
+    while (!backend_has_served() || blaslift_counter("sgbmv", "gpu") < goal)
         usleep(200);
 }
 

@@ -3,13 +3,17 @@
 #define BLASLIFT_TESTS_PROCESS_CALLERS_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 /* It checks products with a new matrix until it is cancelled, which happens between calls. */
 pthread_t start_caller(void);
 void stop_caller(pthread_t caller);
 
-/* Waits until other threads have raised one of sgbmv's counters by `more`. */
-void await_calls(const char *key, int more);
+/* False until the backend has delivered a result. Fails the test if it never will. */
+bool backend_has_served(void);
+
+/* Waits until other threads have made that many more offloaded calls. */
+void await_calls(int more);
 
 /* In mode auto, with a slow start on host.so: calls until the backend is starting. */
 void call_until_starting(void);

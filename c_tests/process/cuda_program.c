@@ -71,7 +71,7 @@ static void may_reset_its_device(void) {
 
 /* Returns a descriptor; the process keeps the memory until that is closed. */
 static int fill_gpu_from_another_process(pid_t *filler) {
-    int ready[2], release[2];
+    int ready[2] = {-1, -1}, release[2] = {-1, -1};
     char byte = 0;
     assert_true(pipe(ready) == 0 && pipe(release) == 0);
     if ((*filler = fork_for_test()) == 0) {

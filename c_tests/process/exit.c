@@ -10,12 +10,12 @@
 static void while_other_threads_call(void) {
     for (int i = 0; i < 3; i++)
         start_caller();
-    await_calls("gpu", 20);
+    await_calls(20);
 }
 
 static void *exit_in_mid_call(void *unused) {
     (void)unused;
-    await_calls("gpu", 20);
+    await_calls(20);
     exit(0);
 }
 
@@ -80,7 +80,7 @@ static void of_threads_by_cancellation(void) {
     assert_true(finished && result == PTHREAD_CANCELED);
     for (int i = 0; i < 10; i++) {
         const pthread_t callers[] = {start_caller(), start_caller()};
-        await_calls("gpu", 1 + i);
+        await_calls(1 + i);
         stop_caller(callers[0]);
         stop_caller(callers[1]);
     }

@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "blaslift.h"
 #include "kept/band.h"
 #include "kept/kernel.h"
 #include "process/callers.h"
@@ -59,9 +58,9 @@ static void while_other_threads_start_and_call(void) {
     do {
         check_in_child(fork_for_test(), NULL, _exit);
         usleep(20000);
-    } while (blaslift_counter("sgbmv", "gpu") == 0);
+    } while (!backend_has_served());
     for (int i = 0; i < 10; i++) {
-        await_calls("gpu", 1);
+        await_calls(1);
         check_in_child(fork_for_test(), "forked", exit);
     }
     for (int i = 0; i < COUNT_OF(callers); i++)

@@ -55,7 +55,7 @@ static struct usage measure(void) {
 /* Small matrices at ever new places, and now and then one that lives long enough to be tracked. */
 static void churn(int64_t until_calls, char *arena, size_t arena_bytes, uint64_t *seed) {
     while (blaslift_counter("sgbmv", "gpu") < until_calls) {
-        bool lasts = random_below(seed, 500) == 0;
+        bool lasts = random_below(seed, 1000) == 0;
         int order = lasts ? BAND_ORDER - random_below(seed, 500) : 1 + random_below(seed, 16);
         char *storage = lasts ? map_anonymous(NULL, BAND_BYTES)
                               : arena + sizeof(float) * random_below(seed, arena_bytes / 8);
@@ -64,6 +64,15 @@ static void churn(int64_t until_calls, char *arena, size_t arena_bytes, uint64_t
             assert_true(band_check_counts(&band, "gpu"));
         if (lasts)
             assert_int_equal(munmap(storage, BAND_BYTES), 0);
+    }
+}
+
+/* The number of kept matrices is bounded. This reaches the bound, so that only a leak can grow. */
+static void fill_the_cache(void) {
+    for (int i = 0; i < 300; i++) {
+        struct band band = band_new(BAND_ORDER);
+        band_check(&band);
+        assert_true(band_check_counts(&band, "reused"));
     }
 }
 
@@ -78,6 +87,7 @@ static void ever_changing_buffers_leave_everything_flat(void) {
     enum { CALLS = 100000 };
     uint64_t seed = 31;
     char *arena = (char *)band_new(MIB / BAND_LDA / sizeof(float)).a;
+    fill_the_cache();
     churn(CALLS / 4, arena, MIB, &seed);
     struct usage early = measure();
     churn(CALLS, arena, MIB, &seed);

@@ -60,7 +60,7 @@ static void sixteen_in_mode_auto_across_the_start(void) {
     call_until_starting();
     do
         call_from_many_threads();
-    while (blaslift_counter("sgbmv", "gpu") == 0);
+    while (!backend_has_served());
 }
 
 static int list_threads(pid_t *threads) {

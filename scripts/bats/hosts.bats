@@ -3,7 +3,7 @@
 
 load common
 
-PLUGIN=$FIXTURES/abi/plugin_system.so
+PLUGIN=$FIXTURES/abi/illegal.so
 PYTHON_HOST=$BATS_TEST_DIRNAME/fixtures/abi/host.py
 # A Python whose NumPy uses the system's libblas.
 : "${SYSTEM_PYTHON:=/usr/bin/python3}"

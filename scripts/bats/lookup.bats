@@ -86,7 +86,7 @@ print(x.value)'
 @test "a plugin's xerbla still gets its errors" {
     use_reference_libraries
     assert_steps "plugin's handler: STRSV 8,returned" \
-        "$HOST" "$ABI/plugin_with_handler.so" solve_illegally
+        "$HOST" "$ABI/illegal_with_handler.so" solve_illegally
 }
 
 @test "the real library gets string lengths that the caller left out" {

@@ -77,6 +77,8 @@ print(*glob.glob(util.find_spec('$1').submodule_search_locations[0] + '.libs/lib
     use_reference_libraries
     check_spelling libblas.so.3 "$SHIM" "" "" 4 fortran
     check_spelling libblas.so.3 "$SHIM" "" "" 4 upper
+    run -0 env BLASLIFT_BLAS=libblas.so.3 "$EVERY_ROUTINE" "$SHIM" "" "" 4 upper
+    assert_equal "$output" "$(expected upper)"
 }
 
 @test "suffixed names work over libblas64, and pass a 32-bit library by" {

@@ -78,7 +78,7 @@ print(dot.value)'
 
 @test "a plugin's xerbla gets the errors of the library behind it" {
     use_libraries "$STAND_IN_DIR" "$REFERENCE_BLAS_DIR"
-    run -0 "$ABI/plugin_host" "$ABI/plugin_with_handler.so" solve_illegally global
+    run -0 "$ABI/plugin_host" "$ABI/illegal_with_handler.so" solve_illegally global
     assert_equal "${lines[*]}" "plugin's handler: STRSV 8 returned no global BLAS"
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "os/real_object.h"
+
 _Thread_local struct arrival passage_arrival;
 
 /* The call that this thread last handed to a real library. The reference CBLAS and BLIS turn
@@ -12,11 +14,21 @@ static _Thread_local struct {
     uintptr_t library_start, library_end;
 } forwarded;
 
+/* MKL and FlexiBLAS hand a call on to another object, which is a BLAS too. */
+static bool is_real_library(const void *caller, int symbol) {
+    if ((uintptr_t)caller >= forwarded.library_start && (uintptr_t)caller < forwarded.library_end)
+        return true;
+    char name[SYMBOL_NAME_SIZE];
+    symbol_name(symbol, name);
+    struct object object;
+    return object_at(caller, &object) && object_definition(&object, name);
+}
+
 /* A longjmp or an exception leaves the record behind, so a call is taken for its continuation
- * only if it is the same routine, deeper in the stack, and made by that very library. */
-static bool continues_forwarded(enum routine routine, uintptr_t frame, uintptr_t caller) {
-    return frame < forwarded.frame && routine == forwarded.routine &&
-           caller >= forwarded.library_start && caller < forwarded.library_end;
+ * only if it is the same routine, deeper in the stack, and made by the real library. */
+static bool continues_forwarded(int symbol, uintptr_t frame, const void *caller) {
+    return frame < forwarded.frame && routine_of(symbol) == forwarded.routine &&
+           is_real_library(caller, symbol);
 }
 
 bool passage_begin(struct passage *passage, const word *arguments) {
@@ -26,7 +38,7 @@ bool passage_begin(struct passage *passage, const word *arguments) {
     passage->real = target.function;
     passage->call = decode_call(symbol, &target, arguments);
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-    passage->is_inner = continues_forwarded(routine_of(symbol), frame, (uintptr_t)caller);
+    passage->is_inner = continues_forwarded(symbol, frame, caller);
     if (passage->is_inner)
         return true;
 

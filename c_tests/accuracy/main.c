@@ -136,7 +136,7 @@ static void equals_real_library(struct trial *trial, void *unused) {
 }
 
 static void singular_and_overflowing(const void *routine) {
-    int n = 6000 * (int)greatest(1, harness_scale());
+    int n = 2500 * (int)greatest(1, harness_scale());
     for (int i = 0; i < letter_combinations(routine); i += harness_scale() == 0 ? 7 : 1) {
         struct arguments call = {.n = n, .k = 1};
         set_letters(routine, &call, i);
@@ -155,9 +155,7 @@ static void add_to_digest(struct trial *trial, void *context) {
     uint64_t *digest = context;
     trial_call(trial, THE_SHIM);
     trial_require_route(trial, "gpu");
-    const struct matrix *x = &trial->result;
-    for (size_t i = 0; i < x->rows * x->columns * types[x->type].bytes; i++)
-        *digest = (*digest ^ (unsigned char)x->data[i]) * 0x100000001b3u;
+    *digest = trial_digest(trial, *digest);
 }
 
 static void print_digest(void) {

@@ -112,8 +112,8 @@ static struct factors five_point_stencil(int across, int along, long double pecl
 }
 
 struct factors factors_create(enum operator_id id) {
-    int scale = harness_scale(), n = scale <= 1 ? 2500 : 8000 * scale;
-    int across = scale <= 1 ? 12 : (int)least(12 * scale, 192), along = 80;
+    int scale = harness_scale(), n = scale <= 1 ? 1200 : 8000 * scale;
+    int across = scale <= 1 ? 12 : (int)least(12 * scale, 192), along = scale <= 1 ? 40 : 80;
     long double growth = 1 + 8.0L / n;
     switch (id) {
     case POISSON_1D:

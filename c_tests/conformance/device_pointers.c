@@ -12,7 +12,15 @@
 
 enum { ORDER = 21, WIDTH = 3 };
 
-/* At least one operand is on the device. */
+static bool is_referenced(const struct problem *problem, enum role role) {
+    if (!problem->operands[role].data)
+        return false;
+    if (role == ROLE_PIVOTS)
+        return problem->arguments.n > 1 && problem->operands[ROLE_A].kl > 0;
+    return matrix_span(&problem->operands[role]).end > 0;
+}
+
+/* At least one referenced operand is on the device. */
 static struct trial open_mixed(struct problem problem, uint64_t *state) {
     static const enum place choices[] = {PLACE_ROOMY, PLACE_ROOMY, PLACE_DEVICE, PLACE_MANAGED};
     enum place places[ROLE_COUNT];
@@ -21,7 +29,7 @@ static struct trial open_mixed(struct problem problem, uint64_t *state) {
         places[role] = choices[random_below(state, COUNT_OF(choices))];
     do
         role = random_below(state, ROLE_COUNT);
-    while (!problem.operands[role].data);
+    while (!is_referenced(&problem, role));
     places[role] = PLACE_DEVICE;
     return trial_open(problem, places);
 }

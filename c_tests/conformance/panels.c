@@ -8,7 +8,7 @@
 #include "support/shapes.h"
 
 static int64_t memory_cap(void) {
-    return harness_scale() <= 1 ? 128 << 10 : (int64_t)harness_scale() << 20;
+    return harness_scale() <= 1 ? 48 << 10 : (int64_t)harness_scale() << 20;
 }
 
 static void require_offloaded(const struct blas_routine *routine, struct arguments call,

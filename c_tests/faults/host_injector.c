@@ -50,10 +50,10 @@ void __libc_free(void *block);
 
 static _Thread_local bool is_starting_thread;
 
-/* The real BLAS and the test are spared. The C and C++ libraries and the loader allocate on
- * the shim's behalf. */
+/* The C and C++ libraries allocate on the shim's behalf. The test is spared, and so are the real
+ * BLAS and the loader, which end the process when they get no memory. */
 static bool is_ours(const void *caller) {
-    static const char *const objects[] = {"libblaslift", "host.so", "libc.so", "libstdc++", "ld-"};
+    static const char *const objects[] = {"libblaslift", "host.so", "libc.so", "libstdc++"};
     Dl_info info;
     if (!dladdr(caller, &info))
         return false;

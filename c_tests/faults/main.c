@@ -15,27 +15,33 @@ struct subject {
     const char *name;
     enum routine routine;
     int n, width;
-    /* BLASLIFT_MEMORY, set below the size of the operands to force panels. */
-    const char *memory;
+    enum { PLAINLY, IN_PANELS, ON_THE_DEVICE } manner;
 };
 
 /* Each kind of routine once. Where there is a beta it is neither 0 nor 1, so that a result that
  * is half written or applied twice is wrong. */
+// clang-format off
 static const struct subject subjects[] = {
-    {"scal", ROUTINE_sscal, 3000, 0, NULL},       {"copy", ROUTINE_dcopy, 1000, 0, NULL},
-    {"gbmv", ROUTINE_sgbmv, 900, 3, NULL},        {"gemv", ROUTINE_cgemv, 30, 0, NULL},
-    {"hbmv", ROUTINE_zhbmv, 200, 2, NULL},        {"symv", ROUTINE_dsymv, 30, 0, NULL},
-    {"tbmv", ROUTINE_ctbmv, 300, 2, NULL},        {"tbsv", ROUTINE_dtbsv, 600, 3, NULL},
-    {"wide_tbsv", ROUTINE_stbsv, 300, 40, NULL},  {"trmv", ROUTINE_dtrmv, 30, 0, NULL},
-    {"trsv", ROUTINE_strsv, 30, 0, NULL},         {"tpsv", ROUTINE_ztpsv, 20, 0, NULL},
-    {"gemm", ROUTINE_dgemm, 16, 12, NULL},        {"hemm", ROUTINE_chemm, 12, 0, NULL},
-    {"herk", ROUTINE_zherk, 12, 8, NULL},         {"syr2k", ROUTINE_ssyr2k, 16, 8, NULL},
-    {"trmm", ROUTINE_strmm, 16, 0, NULL},         {"trsm", ROUTINE_dtrsm, 16, 0, NULL},
-    {"gbtrs", ROUTINE_dgbtrs, 60, 2, NULL},       {"pbtrs", ROUTINE_cpbtrs, 200, 2, NULL},
-    {"tbtrs", ROUTINE_stbtrs, 200, 2, NULL},      {"getrs", ROUTINE_zgetrs, 16, 0, NULL},
-    {"potrs", ROUTINE_spotrs, 20, 0, NULL},       {"trtrs", ROUTINE_dtrtrs, 20, 0, NULL},
-    {"gemm_panels", ROUTINE_dgemm, 64, 8, "32K"}, {"trsm_panels", ROUTINE_dtrsm, 56, 0, "32K"},
+    {"scal", ROUTINE_sscal, 9000, 0, PLAINLY}, {"copy", ROUTINE_dcopy, 1000, 0, PLAINLY},
+    {"gbmv", ROUTINE_sgbmv, 900, 3, PLAINLY}, {"gemv", ROUTINE_cgemv, 30, 0, PLAINLY},
+    {"hbmv", ROUTINE_zhbmv, 100, 2, PLAINLY}, {"symv", ROUTINE_dsymv, 20, 0, PLAINLY},
+    {"tbmv", ROUTINE_ctbmv, 100, 2, PLAINLY}, {"trmv", ROUTINE_dtrmv, 20, 0, PLAINLY},
+    {"tbsv", ROUTINE_dtbsv, 200, 3, PLAINLY}, {"wide_tbsv", ROUTINE_stbsv, 120, 40, PLAINLY},
+    {"trsv", ROUTINE_strsv, 20, 0, PLAINLY}, {"tpsv", ROUTINE_ztpsv, 20, 0, PLAINLY},
+    {"gemm", ROUTINE_dgemm, 16, 12, PLAINLY}, {"hemm", ROUTINE_chemm, 12, 0, PLAINLY},
+    {"herk", ROUTINE_zherk, 12, 8, PLAINLY}, {"syr2k", ROUTINE_ssyr2k, 16, 8, PLAINLY},
+    {"trmm", ROUTINE_strmm, 16, 0, PLAINLY}, {"trsm", ROUTINE_dtrsm, 16, 0, PLAINLY},
+    {"gbtrs", ROUTINE_dgbtrs, 40, 2, PLAINLY}, {"getrs", ROUTINE_zgetrs, 16, 0, PLAINLY},
+    {"pbtrs", ROUTINE_cpbtrs, 80, 2, PLAINLY}, {"potrs", ROUTINE_spotrs, 16, 0, PLAINLY},
+    {"tbtrs", ROUTINE_stbtrs, 80, 2, PLAINLY}, {"trtrs", ROUTINE_dtrtrs, 16, 0, PLAINLY},
+    {"gemm_panels", ROUTINE_zgemm, 34, 2, IN_PANELS},
+    {"trsm_panels", ROUTINE_ztrsm, 28, 0, IN_PANELS},
+    {"device_scal", ROUTINE_dscal, 500, 0, ON_THE_DEVICE},
+    {"device_gbmv", ROUTINE_dgbmv, 100, 2, ON_THE_DEVICE},
+    {"device_tbsv", ROUTINE_stbsv, 100, 2, ON_THE_DEVICE},
+    {"device_gemm", ROUTINE_sgemm, 12, 8, ON_THE_DEVICE},
 };
+// clang-format on
 
 struct scenario {
     const struct subject *subject;
@@ -48,37 +54,60 @@ struct scenario {
 static struct trial open_subject(const struct subject *subject) {
     const struct blas_routine *routine = &routines[subject->routine];
     uint64_t state = seed_for(routine, subject->name);
-    if (subject->memory)
-        setenv("BLASLIFT_MEMORY", subject->memory, 1);
+    enum place places[ROLE_COUNT];
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        places[role] = subject->manner == ON_THE_DEVICE ? PLACE_DEVICE : PLACE_ROOMY;
+    if (subject->manner == ON_THE_DEVICE)
+        setenv("BLASLIFT_DEVICE_POINTERS", "1", 1);
+    if (subject->manner == IN_PANELS)
+        setenv("BLASLIFT_MEMORY", "16K", 1);
     struct arguments call = plain_arguments(subject->n, subject->width);
-    return trial_open(gapped_problem(routine, call, &state), NULL);
+    return trial_open(gapped_problem(routine, call, &state), places);
 }
 
-/* New values, so that the next call is a first call and a stale result is a wrong one. */
+static struct matrix *first_operand(struct trial *trial) {
+    return &trial->problem.operands[has_matrix(trial->problem.routine) ? ROLE_A : ROLE_X];
+}
+
+/* Flips one sign, so that the next call is a first call and a stale result is a wrong one. */
 static void renew(struct trial *trial) {
-    static uint64_t seed;
-    problem_randomize(&trial->problem, ++seed);
+    matrix_set(first_operand(trial), 0, 0, -matrix_get(first_operand(trial), 0, 0));
     trial_reload_all(trial);
 }
 
-static bool was_offloaded(const struct trial *trial) {
-    return strcmp(trial->route, "gpu") == 0;
+/* Thousands of calls give the same few results, so each is judged only once. */
+static bool is_new_result(struct trial *trial, bool on_cpu) {
+    static uint64_t judged[16];
+    static int count;
+    bool is_flipped = creall(matrix_get(first_operand(trial), 0, 0)) < 0;
+    uint64_t digest = trial_digest(trial, 2 * on_cpu + is_flipped);
+    for (int i = 0; i < COUNT_OF(judged); i++)
+        if (judged[i] == digest)
+            return false;
+    judged[count++ % COUNT_OF(judged)] = digest;
+    return true;
+}
+
+static void call_and_judge(struct trial *trial) {
+    trial_call(trial, THE_SHIM);
+    REQUIRE(trial->problem.arguments.info == 0, "INFO is %d", trial->problem.arguments.info);
+    bool on_cpu = strcmp(trial->route, "gpu") != 0;
+    if (!is_new_result(trial, on_cpu))
+        return;
+    trial_require_right(trial);
+    /* The BLAS calls inside LAPACK may be offloaded, and then round differently. */
+    if (on_cpu && !takes(trial->problem.routine, ARG_info) &&
+        !trial->buffers[trial->problem.output].device)
+        trial_require_result_of_real_library(trial);
 }
 
 /* Makes the calls with one fault among them. False if they ended before its step. */
 static bool calls_meet_fault(struct trial *trial, const struct injector *injector, long nth) {
-    bool is_lapack = takes(trial->problem.routine, ARG_info);
     renew(trial);
     snprintf(trial->note, sizeof trial->note, "; step %ld fails", nth);
     injector->arm(injector, nth);
-    for (int call = 0; call < CALLS; call++) {
-        trial_call(trial, THE_SHIM);
-        trial_require_right(trial);
-        REQUIRE(trial->problem.arguments.info == 0, "INFO is %d", trial->problem.arguments.info);
-        /* The BLAS calls inside LAPACK may be offloaded, and then round differently. */
-        if (!was_offloaded(trial) && !is_lapack)
-            trial_require_result_of_real_library(trial);
-    }
+    for (int call = 0; call < CALLS; call++)
+        call_and_judge(trial);
     return injector->disarm();
 }
 
@@ -107,14 +136,15 @@ static bool sweep_without_leaks(const void *data) {
 
 static bool one_fault(const void *data) {
     const struct scenario *scenario = data;
+    /* Idle threads spin for a while, which is only worth its time where their start may fail. */
+    setenv("BLASLIFT_THREADS", scenario->is_cold ? "3" : "1", 1);
     struct trial trial = open_subject(scenario->subject);
     if (!scenario->is_cold)
-        trial_offload(&trial, 1, trial_require_right);
+        trial_call(&trial, THE_SHIM);
     bool met = calls_meet_fault(&trial, scenario->injector, scenario->nth);
 
     long operations = backend_operations();
-    trial_call(&trial, THE_SHIM);
-    trial_require_right(&trial);
+    call_and_judge(&trial);
     if (!met) {
         trial_require_route(&trial, "gpu");
     } else if (scenario->injector == &backend_lost && !scenario->is_cold) {
@@ -157,7 +187,7 @@ static bool evict_then_fall_back(const void *variable) {
     setenv(variable, "1048576", 1);
     struct trial trials[SMALL];
     for (int i = 0; i < SMALL; i++)
-        trials[i] = open_subject(&(struct subject){"", ROUTINE_sgbmv, SMALL_ORDER + i, 3, NULL});
+        trials[i] = open_subject(&(struct subject){"", ROUTINE_sgbmv, SMALL_ORDER + i, 3, PLAINLY});
     for (int i = 0; i < 2 * SMALL; i++) {
         struct trial *trial = &trials[i % SMALL];
         trial_offload(trial, 1, trial_require_right);
@@ -166,7 +196,7 @@ static bool evict_then_fall_back(const void *variable) {
         REQUIRE(trial->reused, "the matrix was not kept");
     }
 
-    struct trial large = open_subject(&(struct subject){"", ROUTINE_dgetrs, 400, 0, NULL});
+    struct trial large = open_subject(&(struct subject){"", ROUTINE_dgetrs, 400, 0, PLAINLY});
     trial_call(&large, THE_SHIM);
     trial_require_route(&large, "out_of_memory");
     trial_require_right(&large);
@@ -192,25 +222,33 @@ static void add_scenario(void (*test)(const void *scenario), struct scenario sce
 int main(void) {
     static const struct injector *const passing[] = {&backend_error, &backend_out_of_memory,
                                                      &host_refuses_once};
-    static const struct injector *const all[] = {&backend_error, &backend_out_of_memory,
-                                                 &backend_lost, &host_refuses_once,
-                                                 &host_refuses_from_then_on};
-    /* Large enough to start the copy threads and to be tracked. */
-    static const struct subject starters[] = {{"gbmv", ROUTINE_sgbmv, 5000, 3, NULL},
-                                              {"potrs", ROUTINE_dpotrs, 20, 0, NULL}};
+    /* The second is large enough for the copy threads. */
+    static const struct subject dense = {"potrs", ROUTINE_dpotrs, 8, 0, PLAINLY},
+                                large = {"gbmv", ROUTINE_sgbmv, 2500, 3, PLAINLY};
+    static const struct scenario starts[] = {{&dense, &backend_error, true, 0},
+                                             {&dense, &backend_out_of_memory, true, 0},
+                                             {&dense, &backend_lost, true, 0},
+                                             {&large, &host_refuses_once, true, 0},
+                                             {&large, &host_refuses_from_then_on, true, 0}};
     harness_use_host_backend();
     harness_start();
+    /* Loaded once, or the test's own dlopen would meet the faults. So would the C++ library's
+     * reserve for exceptions. */
+    real_library_of(&routines[ROUTINE_sscal]);
+    real_library_of(&routines[ROUTINE_spotrs]);
+    backend_operations();
     setenv("BLASLIFT_LOG", "1", 1);
-    setenv("BLASLIFT_THREADS", "3", 1);
 
     for (const struct subject *each = subjects; each < subjects + COUNT_OF(subjects); each++) {
         for (int i = 0; i < COUNT_OF(passing); i++)
             add_scenario(every_step_in_one_process, (struct scenario){each, passing[i], false, 0});
-        add_scenario(every_step_in_a_new_process, (struct scenario){each, &backend_lost, false, 0});
+        /* A lost device takes the program's own operands with it. */
+        if (each->manner != ON_THE_DEVICE)
+            add_scenario(every_step_in_a_new_process,
+                         (struct scenario){each, &backend_lost, false, 0});
     }
-    for (const struct subject *each = starters; each < starters + COUNT_OF(starters); each++)
-        for (int i = 0; i < COUNT_OF(all); i++)
-            add_scenario(every_step_in_a_new_process, (struct scenario){each, all[i], true, 0});
+    for (int i = 0; i < COUNT_OF(starts); i++)
+        add_scenario(every_step_in_a_new_process, starts[i]);
     harness_add("out_of_memory", "capped", memory_runs_out, "BLASLIFT_MEMORY");
     harness_add("out_of_memory", "small_device", memory_runs_out, "HOST_BACKEND_MEMORY");
     return harness_run("faults");

@@ -48,6 +48,10 @@ void harness_start(void) {
     setenv("BLASLIFT_REPORT", "/dev/null", 0);
     if (!*variable("BLASLIFT_BACKEND"))
         harness_use_host_backend();
+    /* On several threads, OpenBLAS's result for overlapping operands differs from call to call. */
+    void (*set_threads)(int) = dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
+    if (set_threads)
+        set_threads(1);
 }
 
 bool harness_on_host_backend(void) {
@@ -55,7 +59,9 @@ bool harness_on_host_backend(void) {
 }
 
 void *host_backend_function(const char *name) {
-    void *backend = dlopen(variable("BLASLIFT_BACKEND"), RTLD_NOW);
+    static void *backend;
+    if (!backend)
+        backend = dlopen(variable("BLASLIFT_BACKEND"), RTLD_NOW);
     REQUIRE(backend, "%s", dlerror());
     void *function = dlsym(backend, name);
     REQUIRE(function, "%s", dlerror());

@@ -7,6 +7,7 @@
 #include "core/reason.h"
 #include "support/harness.h"
 #include "support/oracle.h"
+#include "support/random.h"
 
 enum { INFO_UNSET = 12345 };
 
@@ -105,6 +106,15 @@ void trial_require_route(const struct trial *trial, const char *route) {
 
 void trial_require_right(const struct trial *trial) {
     oracle_require_right(&trial->problem, &trial->result);
+}
+
+uint64_t trial_digest(const struct trial *trial, uint64_t digest) {
+    const struct matrix *result = &trial->result;
+    const uint32_t *words = (const uint32_t *)result->data;
+    size_t bytes = result->rows * result->columns * types[result->type].bytes;
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        digest = random_next(&digest) ^ words[i];
+    return digest;
 }
 
 struct matrix trial_copy_result(const struct trial *trial) {

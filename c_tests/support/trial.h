@@ -15,7 +15,7 @@ struct trial {
     /* Whether that call uploaded no matrix. */
     bool reused;
     /* Added to the message of a failure. */
-    char note[32];
+    char note[48];
 };
 
 /* Takes over the problem. `places` has one entry for each role; NULL means roomy for all. */
@@ -48,6 +48,9 @@ void trial_require_real_bits(struct trial *trial, const char *route);
 
 /* The second half of that, for the call just made. */
 void trial_require_result_of_real_library(struct trial *trial);
+
+/* Mixes the last result into a hash. */
+uint64_t trial_digest(const struct trial *trial, uint64_t digest);
 
 /* A copy of the last result, for the caller to free. */
 struct matrix trial_copy_result(const struct trial *trial);

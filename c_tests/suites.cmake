@@ -16,4 +16,6 @@ add_c_test(accuracy LABEL backend LIBRARIES test_support SOURCES
 
 add_c_test(faults LABEL unit LIBRARIES test_support SOURCES
   faults/main.c faults/backend_injector.c faults/child.c faults/host_injector.c)
-target_compile_definitions(faults PRIVATE $<$<BOOL:${BLASLIFT_SANITIZE}>:SANITIZED>)
+if(BLASLIFT_SANITIZE)
+  target_compile_definitions(faults PRIVATE SANITIZED)
+endif()

@@ -71,9 +71,9 @@ void *host_backend_function(const char *name) {
 int harness_scale(void) {
     const char *text = variable("TEST_SCALE");
     char *end;
-    long scale = strtol(text, &end, 10);
-    if (*end || scale < 0 || scale > MAX_SCALE) {
-        fprintf(stderr, "TEST_SCALE must be a whole number from 0 to %d\n", MAX_SCALE);
+    double scale = strtod(text, &end);
+    if (*end || !(scale >= 0 && scale <= MAX_SCALE)) {
+        fprintf(stderr, "TEST_SCALE must be a number from 0 to %d\n", MAX_SCALE);
         exit(2);
     }
     return *text ? (int)scale : 1;

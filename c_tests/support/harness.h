@@ -16,7 +16,7 @@ bool harness_on_host_backend(void);
 /* A function that host.so exports for tests. */
 void *host_backend_function(const char *name);
 
-/* $TEST_SCALE: 0 is small enough for compute-sanitizer, 1 suits CI, 6 suits a GPU. */
+/* $TEST_SCALE, rounded down: 0 suits compute-sanitizer, 1 suits CI, 6 suits a GPU. */
 int harness_scale(void);
 
 /* Adds the test "group/name" if it matches $TEST_FILTER, a shell pattern with ksh's extensions. */

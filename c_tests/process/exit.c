@@ -2,14 +2,32 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "blaslift.h"
 #include "kept/band.h"
 #include "process/callers.h"
 #include "process/isolated.h"
 #include "process/suites.h"
 
+static pthread_t busy_callers[3];
+
+/* OpenBLAS crashes if it is called after its destructor, with or without the shim. So the callers
+ * run through the exit handlers of the shim and the backend, and stop in this later one. */
+static void stop_busy_callers(void) {
+    int64_t calls = blaslift_counter("sgbmv", "calls");
+    while (blaslift_counter("sgbmv", "calls") < calls + 10)
+        usleep(200);
+    for (int i = 0; i < COUNT_OF(busy_callers); i++)
+        stop_caller(busy_callers[i]);
+}
+
+static void start_busy_callers(void) {
+    assert_int_equal(atexit(stop_busy_callers), 0);
+    for (int i = 0; i < COUNT_OF(busy_callers); i++)
+        busy_callers[i] = start_caller();
+}
+
 static void while_other_threads_call(void) {
-    for (int i = 0; i < 3; i++)
-        start_caller();
+    start_busy_callers();
     await_calls(20);
 }
 
@@ -19,20 +37,21 @@ static void *exit_in_mid_call(void *unused) {
     exit(0);
 }
 
-static void from_another_thread(void) {
+static void from_a_thread_that_never_called(void) {
     pthread_t thread;
+    start_busy_callers();
     assert_int_equal(pthread_create(&thread, NULL, exit_in_mid_call, NULL), 0);
-    for (struct band band = band_new(BAND_ORDER);;)
-        band_check(&band);
+    pthread_join(thread, NULL);
+    harness_fail("exit returned");
 }
 
 static void during_the_background_start(void) {
     call_until_starting();
 }
 
-static void while_another_thread_waits_for_the_start(void) {
+static void while_other_threads_wait_for_the_start(void) {
     setenv("HOST_BACKEND_START_MS", "300", 1);
-    start_caller();
+    start_busy_callers();
     usleep(100000);
 }
 
@@ -90,9 +109,9 @@ static void of_threads_by_cancellation(void) {
 
 void add_exit_tests(void) {
     ADD_ISOLATED("exit", while_other_threads_call);
-    ADD_ISOLATED("exit", from_another_thread);
+    ADD_ISOLATED("exit", from_a_thread_that_never_called);
     ADD_ISOLATED("exit", during_the_background_start);
-    ADD_ISOLATED("exit", while_another_thread_waits_for_the_start);
+    ADD_ISOLATED("exit", while_other_threads_wait_for_the_start);
     ADD_ISOLATED("exit", with_calls_in_exit_handlers);
     ADD_ISOLATED("exit", with_the_first_call_in_an_exit_handler);
     ADD_ISOLATED("exit", of_threads_by_cancellation);

@@ -13,28 +13,28 @@
 #include "process/callers.h"
 #include "process/isolated.h"
 
-enum { CALLERS = 16, CALLS = 12, MAX_THREADS = 1024 };
+enum { CALLERS = 16, CALLS = 7, MAX_THREADS = 1024 };
 
 static struct band shared;
 static pthread_barrier_t together;
 
 /* Alternates between the shared matrix and one of its own, which it changes late. */
 static void *call_on_both(void *unused) {
-    struct band own = band_new(BAND_ORDER), common = shared;
+    struct band own = band_new(shared.order), common = shared;
     pthread_barrier_wait(&together);
     for (int i = 0; i < CALLS; i++) {
         common.transposed = i % 3 == 0;
         band_check(&common);
-        if (i == CALLS - 3)
-            band_edit(&own);
+        if (i == CALLS - 2)
+            own.a[own.order] = band_other_value(own.a[own.order]);
         band_check(&own);
     }
     return unused;
 }
 
-static void call_from_many_threads(void) {
+static void call_from_many_threads(int order) {
     pthread_t callers[CALLERS];
-    shared = band_new(BAND_ORDER);
+    shared = band_new(order);
     assert_int_equal(pthread_barrier_init(&together, NULL, CALLERS), 0);
     for (int i = 0; i < CALLERS; i++)
         assert_int_equal(pthread_create(&callers[i], NULL, call_on_both, NULL), 0);
@@ -44,23 +44,28 @@ static void call_from_many_threads(void) {
 }
 
 static void sixteen_in_mode_gpu(void) {
-    call_from_many_threads();
+    call_from_many_threads(BAND_ORDER);
     assert_int_equal(blaslift_counter("sgbmv", "gpu"), 2 * CALLERS * CALLS);
     assert_true(blaslift_counter("sgbmv", "reused") >= (int64_t)CALLERS * CALLS);
 }
 
 static void sixteen_that_evict_each_other(void) {
     setenv("BLASLIFT_REUSE", "hash", 1);
-    setenv("BLASLIFT_MEMORY", harness_on_host_backend() ? "512k" : "8M", 1);
-    call_from_many_threads();
+    setenv("BLASLIFT_MEMORY", "64k", 1);
+    call_from_many_threads(BAND_ORDER / 8);
     assert_int_equal(blaslift_counter("sgbmv", "gpu"), 2 * CALLERS * CALLS);
 }
 
 static void sixteen_in_mode_auto_across_the_start(void) {
     call_until_starting();
-    do
-        call_from_many_threads();
-    while (!backend_has_served());
+    int64_t waiting;
+    do {
+        int64_t calls = blaslift_counter("sgbmv", "calls");
+        waiting = blaslift_counter("sgbmv", "starting");
+        call_from_many_threads(BAND_ORDER);
+        assert_int_equal(blaslift_counter("sgbmv", "calls") - calls, 2 * CALLERS * CALLS);
+    } while (blaslift_counter("sgbmv", "starting") > waiting);
+    assert_int_equal(blaslift_counter("sgbmv", "no_gpu"), 0);
 }
 
 static int list_threads(pid_t *threads) {

@@ -97,6 +97,20 @@ print(dot.value)'
     assert_report '.routines.strsv.calls == 16 and (.blas | contains("blaslift") | not)'
 }
 
+@test "as the system's alternative, with only the reference library left, it finds that" {
+    require_file "$REFERENCE_BLAS_DIR/libblas.so.3" /etc/alternatives/libblas.so.3-*
+    unshare --mount true 2>/dev/null || skip "cannot make a mount namespace"
+    local links=$BATS_TEST_TMPDIR/alternatives
+    cp -a /etc/alternatives "$links"
+    rm -f "$links"/lib{openblas,blis}.so*
+    ln -sf "$STAND_IN" "$links"/libblas.so.3-*
+    # shellcheck disable=SC2016
+    run -0 preloaded LD_PRELOAD= LD_LIBRARY_PATH= unshare --mount \
+        sh -c 'mount --bind "$1" /etc/alternatives && exec "$2" threads' - "$links" "$ABI/caller"
+    assert_equal "$output" 32
+    assert_contains "$(report .blas)" /blas/libblas.so.3
+}
+
 @test "copied without the shim, it says what is missing" {
     cp "$STAND_IN" "$BATS_TEST_TMPDIR"
     use_libraries "$BATS_TEST_TMPDIR"

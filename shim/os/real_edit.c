@@ -28,9 +28,10 @@ static bool set_writable(const struct object *object, void *data, size_t bytes, 
     return !mprotect((void *)page, address + bytes - page, protection);
 }
 
-static void rebind_table(const struct object *object, const Elf64_Rela *table, size_t count,
-                         const struct object *target, reference_choice *choose,
-                         const void *context) {
+/* Some slots lie in AddressSanitizer's own tables, which it poisons. */
+__attribute__((no_sanitize("address"))) static void
+rebind_table(const struct object *object, const Elf64_Rela *table, size_t count,
+             const struct object *target, reference_choice *choose, const void *context) {
     for (const Elf64_Rela *entry = table; entry < table + count; entry++) {
         const Elf64_Sym *symbol = &object->symbols[ELF64_R_SYM(entry->r_info)];
         void **slot = (void **)(object->bias + entry->r_offset);

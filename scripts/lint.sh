@@ -24,8 +24,11 @@ lint_clang-tidy() {
     configure "$BUILD_DIR" -DBLASLIFT_TESTS=ON || return
     mkdir -p "${database%/*}"
     # A file that several targets compile is checked once. The kernels are reached through host.so.
+    # CMake leaves out a standard that is GCC's default, and clang's may be older.
     jq 'map(select((.file | test("\\.(c|cpp|cu)$")) and (.command | test("^\\S*nvcc ") | not)))
-        | unique_by(.file)' "$BUILD_DIR/compile_commands.json" >"$database" || return
+        | unique_by(.file)
+        | map(if .file | endswith(".c") then . else .command += " -std=gnu++17" end)' \
+        "$BUILD_DIR/compile_commands.json" >"$database" || return
     jq --join-output '.[].file + "\u0000"' "$database" |
         xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "${database%/*}" \
             --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics

@@ -92,8 +92,7 @@ static void a_random_sequence_of_edits_and_calls(const void *method) {
 
 enum { CHAIN_ORDER = 2 * BAND_ORDER };
 
-/* Solves x[i] + s[i-1] x[i-1] = b[i], with each s 1 or -1, for a known x of whole numbers. A change
- * of one sign reaches every later row, so data derived from the old matrix would spoil them all. */
+/* Solves x[i] + s[i-1] x[i-1] = b[i], with each s 1 or -1, for a known x of whole numbers. */
 static bool solve_chain_counts(const float *a, const char *key) {
     static float x[CHAIN_ORDER];
     const int order = CHAIN_ORDER, k = 1, lda = 2, step = 1;
@@ -118,9 +117,14 @@ static void derived_solve_data_dies_with_its_matrix(const void *method) {
     assert_false(solve_chain_counts(a, "reused"));
     for (int i = 0; i < 4; i++)
         assert_true(solve_chain_counts(a, "reused"));
+    /* Refinement would mend one stale transfer map, but not one in every other chunk. */
+    uint64_t seed = 5;
+    for (int i = 1; i < 2 * CHAIN_ORDER; i += 2)
+        a[i] = random_below(&seed, 2) ? -1 : 1;
+    assert_false(solve_chain_counts(a, "reused"));
 }
 
-static void new_pivots_beside_unchanged_factors(const void *method) {
+static void a_new_pivot_beside_unchanged_factors(const void *method) {
     const enum family families[] = {FAMILY_gbtrs, FAMILY_getrs};
     const struct arguments shapes[] = {{.n = 2000, .kl = 2, .ku = 2, .nrhs = 1},
                                        {.n = 100, .nrhs = 1}};
@@ -132,7 +136,10 @@ static void new_pivots_beside_unchanged_factors(const void *method) {
         int64_t served = blaslift_counter(routine->name, method);
         trial_offload(&trial, 8, trial_require_right);
         assert_true(blaslift_counter(routine->name, method) > served);
-        problem_randomize_operand(&trial.problem, ROLE_PIVOTS, 2);
+        /* Pivots count from 1: this row is now swapped with the next, or no longer swapped. */
+        struct matrix *pivots = &trial.problem.operands[ROLE_PIVOTS];
+        int row = shapes[i].n / 2 - 1;
+        matrix_set(pivots, 0, row, matrix_get(pivots, 0, row) == row + 1 ? row + 2 : row + 1);
         trial_reload(&trial, ROLE_PIVOTS);
         trial_offload(&trial, 2, trial_require_right);
         trial_close(&trial);
@@ -144,5 +151,5 @@ void add_sharing_tests(const char *method) {
     ADD_FOR_METHOD(method, overlapping_matrices);
     ADD_FOR_METHOD(method, a_random_sequence_of_edits_and_calls);
     ADD_FOR_METHOD(method, derived_solve_data_dies_with_its_matrix);
-    ADD_FOR_METHOD(method, new_pivots_beside_unchanged_factors);
+    ADD_FOR_METHOD(method, a_new_pivot_beside_unchanged_factors);
 }

@@ -18,4 +18,6 @@ add_c_test(faults LABEL unit LIBRARIES test_support SOURCES
   faults/main.c faults/backend_injector.c faults/child.c faults/host_injector.c)
 if(BLASLIFT_SANITIZE)
   target_compile_definitions(faults PRIVATE SANITIZED)
+  # Sanitizers triple the time, so only the conformance suite keeps its size.
+  set_tests_properties(panels device_pointers accuracy faults PROPERTIES ENVIRONMENT TEST_SCALE=0)
 endif()

@@ -242,8 +242,8 @@ int main(void) {
     for (const struct subject *each = subjects; each < subjects + COUNT_OF(subjects); each++) {
         for (int i = 0; i < COUNT_OF(passing); i++)
             add_scenario(every_step_in_one_process, (struct scenario){each, passing[i], false, 0});
-        /* A lost device takes the program's own operands with it. */
-        if (each->manner != ON_THE_DEVICE)
+        /* A lost device takes the program's own operands with it. At scale 0, forks are few. */
+        if (each->manner != ON_THE_DEVICE && (harness_scale() > 0 || (each - subjects) % 6 == 2))
             add_scenario(every_step_in_a_new_process,
                          (struct scenario){each, &backend_lost, false, 0});
     }

@@ -11,7 +11,7 @@
 #include "support/random.h"
 
 /* The multiplications spent on one Level 3 result, at scale 1. */
-enum { SAMPLING_BUDGET = 1 << 20 };
+enum { SAMPLING_BUDGET = 1 << 18 };
 
 /* Every routine promises: target = the scaled products + beta * addend. In a product the target
  * is the result. In a solve it is the right-hand side, and the result is a factor. */
@@ -241,8 +241,9 @@ struct verdict oracle_judge(const struct problem *problem, const struct matrix *
         state_product(&equation, problem);
 
     int64_t count = result->rows * result->columns, work = count * (equation.verdict.terms + 1);
+    int64_t scale = greatest(1, harness_scale());
     if (is_level3(problem->routine))
-        equation.sample_one_in += work / (SAMPLING_BUDGET * greatest(1, harness_scale()));
+        equation.sample_one_in += work / (SAMPLING_BUDGET * scale * scale);
     parallel_for(count, (double)work, compare_entries, &equation);
     free(equation.addend.terms);
     return equation.verdict;

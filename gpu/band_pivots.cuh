@@ -4,7 +4,8 @@
 #include "kernels/pivoted_sweep.cuh"
 #include "recurrence.cuh"
 
-template <class T> struct SweepMemory {
+template <class T>
+struct SweepMemory {
     using W = Wide<T>;
     T *b;
     W *outgoing;
@@ -21,7 +22,7 @@ template <class T> struct SweepMemory {
         outgoing = arena.take<W>(state_values);
         sizes = arena.take<double>(state_values);
         int64_t most_teams = greater(chunks.count * sides, (chunks.count - 2) * k);
-        if (PivotedSweep<T>::needs_windows(k))
+        if (SweepJob<T>::needs_windows(k))
             windows = arena.take<Sized<W>>(most_teams * (k + 1));
         size_t unset_from = arena.used;
         counter = arena.take<TicketCounter>(1);
@@ -31,18 +32,21 @@ template <class T> struct SweepMemory {
 };
 
 // The window slides in from before the first row and out past the last: n + kl steps.
-template <class T> Chunks sweep_chunks(int64_t n, int64_t kl) {
-    return cut_into_chunks<T>(n + kl, kl, latency::sweep_tile);
+template <class T>
+Chunks sweep_chunks(int64_t n, int64_t kl) {
+    return cut_into_chunks<T>(n + kl, kl, latency::sweep_tile(kl));
 }
 
-template <class T> size_t sweep_scratch_bytes(int64_t n, int64_t kl, int64_t sides) {
+template <class T>
+size_t sweep_scratch_bytes(int64_t n, int64_t kl, int64_t sides) {
     Arena measure;
     SweepMemory<T>(measure, sweep_chunks<T>(n, kl), n, sides);
     return measure.used;
 }
 
 // False if the CPU must take over.
-template <class T> bool sweep_pivots(const problem &p, const operand &c, workspace &space, Arena arena) {
+template <class T>
+bool sweep_pivots(const problem &p, const operand &c, workspace &space, Arena arena) {
     using W = Wide<T>;
     int64_t n = c.rows, sides = c.columns, kl = p.a.below;
     if (kl == 0)
@@ -50,14 +54,28 @@ template <class T> bool sweep_pivots(const problem &p, const operand &c, workspa
     Chunks chunks = sweep_chunks<T>(n, kl);
     SweepMemory<T> memory(arena, chunks, n, sides);
     auto queue_pass = [&](SweepPass pass, W *maps) {
-        launch(PivotedSweep<T>{Band<T>::of(p.a, {false, p.op_a.conjugated}), Pivots{p.b},
-                               p.op_a.transposed, chunks, pass, pass == SweepPass::maps ? kl : sides,
-                               {memory.b, 1, n}, Vectors<T>::of(c), memory.states, memory.outgoing,
-                               memory.sizes, maps, memory.windows, Tolerance::for_width(kl),
-                               space.findings});
+        SweepJob<T> job{Band<T>::of(p.a, {false, p.op_a.conjugated}),
+                        Pivots{p.b},
+                        p.op_a.transposed,
+                        chunks,
+                        pass,
+                        pass == SweepPass::maps ? kl : sides,
+                        {memory.b, 1, n},
+                        Vectors<T>::of(c),
+                        memory.states,
+                        memory.outgoing,
+                        memory.sizes,
+                        maps,
+                        memory.windows,
+                        Tolerance::for_width(kl),
+                        space.findings};
+        if (kl <= WARP)
+            launch(PivotedSweep<T, RegisterWindow>{job});
+        else
+            launch(PivotedSweep<T, MemoryWindow>{job});
     };
-    W *maps = maps_for<T>(space, 2 + p.op_a.transposed, space.b_version * 2 + p.op_a.conjugated, chunks,
-                          [&](W *empty) { queue_pass(SweepPass::maps, empty); });
+    W *maps = maps_for<T>(space, 2 + p.op_a.transposed, space.b_version * 2 + p.op_a.conjugated,
+                          chunks, [&](W *empty) { queue_pass(SweepPass::maps, empty); });
     queue_copy(compact_like(c, memory.b), c);
     return refine_until_accurate(*space.findings, [&](bool is_refinement) {
         queue_fill(memory.counter, UNSET_BYTE, memory.unset_bytes);

@@ -7,7 +7,8 @@
 // What to add for a diagonal that the band leaves out.
 enum class Diagonal { none, stored, real, unit };
 
-template <class T> struct ProductRule {
+template <class T>
+struct ProductRule {
     using Sum = T;
     Band<T> a;
     Diagonal diagonal;
@@ -39,11 +40,13 @@ void queue_rows(const problem &p, Band<T> a, Diagonal diagonal, const operand &x
     launch(RowSums<T, ProductRule<T>>(a, rule.x, 1, rule));
 }
 
-template <class T> void queue_band_product(const problem &p, workspace &space) {
+template <class T>
+void queue_band_product(const problem &p, workspace &space) {
     Band<T> a = Band<T>::of(p.a, p.op_a);
     if (p.operation == OPERATION_TRIANGULAR_PRODUCT) {
         queue_rows(p, a.strictly(p.upper != p.op_a.transposed),
-                   p.a.unit_diagonal ? Diagonal::unit : Diagonal::stored, scratch_copy(p.c, space), {});
+                   p.a.unit_diagonal ? Diagonal::unit : Diagonal::stored, scratch_copy(p.c, space),
+                   {});
     } else if (p.symmetry == SYMMETRY_NONE) {
         queue_rows(p, a, Diagonal::none, p.b, p.beta);
     } else {

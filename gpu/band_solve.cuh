@@ -7,7 +7,8 @@
 #include "kernels/substitute.cuh"
 #include "recurrence.cuh"
 
-template <class T> struct BandSolveMemory {
+template <class T>
+struct BandSolveMemory {
     using W = Wide<T>;
     T *b, *residual;
     // From here on, unset before each round.
@@ -27,11 +28,13 @@ template <class T> struct BandSolveMemory {
     }
 };
 
-template <class T> Chunks band_solve_chunks(int64_t n, int64_t k) {
+template <class T>
+Chunks band_solve_chunks(int64_t n, int64_t k) {
     return cut_into_chunks<T>(n, k, latency::substitute_tile);
 }
 
-template <class T> size_t band_solve_scratch_bytes(int64_t n, int64_t k, int64_t sides) {
+template <class T>
+size_t band_solve_scratch_bytes(int64_t n, int64_t k, int64_t sides) {
     Arena measure;
     BandSolveMemory<T>(measure, band_solve_chunks<T>(n, k), n, sides);
     return measure.used;
@@ -45,14 +48,16 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
     int64_t n = c.rows, sides = c.columns;
     bool is_reversed = upper != op.transposed;
     Band<T> band = Band<T>::of(a, op);
-    Lower<T> l{(is_reversed ? band.reversed() : band).strictly(false), a.unit_diagonal, solved_rows};
+    Lower<T> l{(is_reversed ? band.reversed() : band).strictly(false), a.unit_diagonal,
+               solved_rows};
     int64_t k = l.width();
 
     Chunks chunks = band_solve_chunks<T>(n, k);
     if (k > 0 && !maps_pay<T>(chunks, space.earlier_uses))
         chunks = one_chunk(n, k);
-    W *maps = maps_for<T>(space, op.transposed, op.conjugated * 2 + upper, chunks,
-                          [&](W *memory) { launch(BuildMaps<T>{l, chunks, memory}); });
+    W *maps = maps_for<T>(space, op.transposed, op.conjugated * 2 + upper, chunks, [&](W *memory) {
+        launch(BuildMaps<T>{l, chunks, memory});
+    });
 
     BandSolveMemory<T> memory(arena, chunks, n, sides);
     queue_copy(compact_like(c, memory.b), c);
@@ -64,10 +69,17 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
         Vectors<T> source = is_refinement ? residual : b;
         queue_fill(memory.counters, UNSET_BYTE, memory.unset_bytes);
         if (has_carry) {
-            launch(Substitute<T>{l, chunks, sides, source, nullptr, memory.responses,
-                                 &memory.counters[0], {}, false});
-            queue_carry(Carry<W>{chunks, sides, maps, memory.responses + chunks.rows - k, chunks.rows,
-                                 n, memory.states, &memory.counters[1]});
+            launch(Substitute<T>{l,
+                                 chunks,
+                                 sides,
+                                 source,
+                                 nullptr,
+                                 memory.responses,
+                                 &memory.counters[0],
+                                 {},
+                                 false});
+            queue_carry(Carry<W>{chunks, sides, maps, memory.responses + chunks.rows - k,
+                                 chunks.rows, n, memory.states, &memory.counters[1]});
         }
         launch(Substitute<T>{l, chunks, sides, source, has_carry ? memory.states : nullptr,
                              memory.unknowns, &memory.counters[2], x, is_refinement});

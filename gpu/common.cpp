@@ -16,13 +16,16 @@ void fail(status code, const char *format, ...) {
     throw Failure{code};
 }
 
-const char *last_error() { return message; }
+const char *last_error() {
+    return message;
+}
 
 int choose_device(const backend_request &request, int visible, int &in_use) {
     if (visible == 0)
         fail(STATUS_LOST, "no GPU is visible");
     in_use = request.device_count ? request.device_count : visible;
-    int index = request.device_count ? request.devices[request.rank % in_use] : request.rank % in_use;
+    int index =
+        request.device_count ? request.devices[request.rank % in_use] : request.rank % in_use;
     if (index >= visible)
         fail(STATUS_ERROR, "BLASLIFT_DEVICE asks for GPU %d, but the last one visible is %d", index,
              visible - 1);

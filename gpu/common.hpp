@@ -14,7 +14,8 @@ struct Failure {
 [[noreturn]] void fail(status code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char *last_error();
 
-template <class Action> status guarded(Action action) noexcept {
+template <class Action>
+status guarded(Action action) noexcept {
     try {
         action();
         return STATUS_OK;

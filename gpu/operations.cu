@@ -20,7 +20,8 @@ int64_t triangle_width(const problem &p) {
 }
 
 // The stages of a solve run one after another, so they share their scratch.
-template <class T> size_t band_solves_scratch_bytes(const problem &p) {
+template <class T>
+size_t band_solves_scratch_bytes(const problem &p) {
     int64_t n = p.c.rows, sides = sides_at_once(p.c);
     size_t bytes = band_solve_scratch_bytes<T>(n, triangle_width(p), sides);
     if (p.operation == OPERATION_LU_SOLVE)
@@ -28,12 +29,14 @@ template <class T> size_t band_solves_scratch_bytes(const problem &p) {
     return bytes;
 }
 
-template <class T> usage cholesky_stage(const problem &p, int stage) {
+template <class T>
+usage cholesky_stage(const problem &p, int stage) {
     bool is_adjoint = p.upper == (stage == 0);
     return {is_adjoint, is_adjoint && is_complex<T>};
 }
 
-template <class T> bool solve_band_sides(const problem &p, const operand &c, workspace &space, Arena arena) {
+template <class T>
+bool solve_band_sides(const problem &p, const operand &c, workspace &space, Arena arena) {
     auto solve = [&](bool upper, usage op) {
         return solve_band<T>(p.a, upper, op, p.solved_rows, c, space, arena);
     };
@@ -46,7 +49,8 @@ template <class T> bool solve_band_sides(const problem &p, const operand &c, wor
     return sweep_pivots<T>(p, c, space, arena) && solve(true, p.op_a);
 }
 
-template <class T> void run_band_solves(const problem &p, workspace &space) {
+template <class T>
+void run_band_solves(const problem &p, workspace &space) {
     Arena arena = Arena::of(space, band_solves_scratch_bytes<T>(p));
     for (int64_t first = 0; first < p.c.columns; first += sides_at_once(p.c)) {
         operand sides = p.c;
@@ -58,20 +62,24 @@ template <class T> void run_band_solves(const problem &p, workspace &space) {
     }
 }
 
-template <class T> void queue_dense_solve(problem p, bool upper, bool is_unit, usage op, workspace &space) {
+operand diagonal_of(operand matrix) {
+    matrix.below = matrix.above = 0;
+    return matrix;
+}
+
+template <class T>
+void queue_dense_solve(problem p, bool upper, bool is_unit, usage op, workspace &space) {
     p.operation = OPERATION_SOLVE;
     p.upper = upper;
     p.a.unit_diagonal = is_unit;
     p.op_a = op;
-    if (!is_unit) {
-        operand diagonal = p.a;
-        diagonal.below = diagonal.above = 0;
-        queue_for_each(diagonal, ObjectIfSingular<T>{diagonal, space.findings});
-    }
+    if (!is_unit)
+        queue_for_each(diagonal_of(p.a), ObjectIfSingular<T>{p.a, space.findings});
     queue_dense(p);
 }
 
-template <class T> void queue_dense_lu_solve(const problem &p, workspace &space) {
+template <class T>
+void queue_dense_lu_solve(const problem &p, workspace &space) {
     bool transposed = p.op_a.transposed;
     auto swap_rows = [&] {
         launch(SwapRows<T>{p.c, scratch_copy(p.c, space), Pivots{p.b}, transposed, space.findings});
@@ -84,7 +92,12 @@ template <class T> void queue_dense_lu_solve(const problem &p, workspace &space)
         swap_rows();
 }
 
-template <class T> void queue_dense_operation(const problem &p, workspace &space) {
+template <class T>
+void queue_dense_operation(const problem &p, workspace &space) {
+    // BLAS ignores the imaginary parts on a Hermitian diagonal, but cuBLAS's cher2k lets a NaN
+    // spread.
+    if (problem_is_update(&p) && p.symmetry == SYMMETRY_HERMITIAN && problem_reads_output(&p))
+        queue_for_each(diagonal_of(p.c), DropImaginaryPart<T>{p.c});
     if (p.operation == OPERATION_LU_SOLVE)
         queue_dense_lu_solve<T>(p, space);
     else if (p.operation == OPERATION_CHOLESKY_SOLVE)
@@ -96,10 +109,13 @@ template <class T> void queue_dense_operation(const problem &p, workspace &space
         queue_dense(p);
 }
 
-bool only_conjugates(const problem &p) { return p.op_a.conjugated && !p.op_a.transposed; }
+bool only_conjugates(const problem &p) {
+    return p.op_a.conjugated && !p.op_a.transposed;
+}
 
 // Dense libraries cannot conjugate a matrix alone, so everything else is conjugated instead.
-template <class T> void queue_conjugated(problem p, workspace &space) {
+template <class T>
+void queue_conjugated(problem p, workspace &space) {
     p.op_a.conjugated = false;
     p.alpha.imaginary = -p.alpha.imaginary;
     p.beta.imaginary = -p.beta.imaginary;
@@ -114,7 +130,8 @@ template <class T> void queue_conjugated(problem p, workspace &space) {
     queue_for_each(p.c, ConjugateElement<T>{p.c, p.c});
 }
 
-template <class T> void queue_arithmetic(const problem &p, workspace &space) {
+template <class T>
+void queue_arithmetic(const problem &p, workspace &space) {
     if (problem_is_dense(&p) && only_conjugates(p))
         queue_conjugated<T>(p, space);
     else if (problem_is_dense(&p))
@@ -126,7 +143,8 @@ template <class T> void queue_arithmetic(const problem &p, workspace &space) {
     queue_for_each(p.c, ObjectIfNotFinite<T>{p.c, space.findings});
 }
 
-template <class T> size_t band_solves_bytes(const problem &p) {
+template <class T>
+size_t band_solves_bytes(const problem &p) {
     size_t maps = map_bytes<T>(band_solve_chunks<T>(p.c.rows, triangle_width(p)));
     if (p.operation == OPERATION_CHOLESKY_SOLVE)
         maps *= 2;
@@ -141,14 +159,17 @@ void queue_problem(const problem &p, workspace &space) {
     if (p.operation == OPERATION_COPY)
         queue_copy(p.c, p.b);
     else
-        with_precision<Complex>(p.precision, [&](auto zero) { queue_arithmetic<decltype(zero)>(p, space); });
+        with_precision<Complex>(p.precision,
+                                [&](auto zero) { queue_arithmetic<decltype(zero)>(p, space); });
 }
 
 size_t workspace_bytes(const problem *p) {
     bool is_band = p->a.storage == STORAGE_BAND;
     if (is_band && problem_is_solve(p))
-        return with_precision<Complex>(p->precision, [&](auto zero) { return band_solves_bytes<decltype(zero)>(*p); });
-    if (p->operation == OPERATION_LU_SOLVE || (is_band && p->operation == OPERATION_TRIANGULAR_PRODUCT))
+        return with_precision<Complex>(
+            p->precision, [&](auto zero) { return band_solves_bytes<decltype(zero)>(*p); });
+    if (p->operation == OPERATION_LU_SOLVE ||
+        (is_band && p->operation == OPERATION_TRIANGULAR_PRODUCT))
         return compact_bytes(p->c);
     return !is_band && only_conjugates(*p) ? compact_bytes(p->b) : 0;
 }

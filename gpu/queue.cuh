@@ -10,6 +10,7 @@
 #include "host/launch.hpp"
 #endif
 
-template <class Visit> void queue_for_each(const operand &shape, Visit visit) {
+template <class Visit>
+void queue_for_each(const operand &shape, Visit visit) {
     launch(ForEachElement<Visit>{shape, visit});
 }

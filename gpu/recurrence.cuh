@@ -8,8 +8,10 @@
 // The first round solves; the others refine.
 constexpr int MOST_ROUNDS = 5;
 
-template <class T> size_t map_bytes(const Chunks &chunks) {
-    return size_t(greater<int64_t>(chunks.count - 2, 0) * chunks.width * chunks.width) * sizeof(Wide<T>);
+template <class T>
+size_t map_bytes(const Chunks &chunks) {
+    return size_t(greater<int64_t>(chunks.count - 2, 0) * chunks.width * chunks.width) *
+           sizeof(Wide<T>);
 }
 
 // Finds the maps in their slot, or has `build` queue their construction.
@@ -19,13 +21,15 @@ Wide<T> *maps_for(workspace &space, int slot, uint64_t tag, const Chunks &chunks
         return nullptr;
     auto *maps = static_cast<Wide<T> *>(space.recall(&space, slot, tag));
     if (!maps) {
-        maps = static_cast<Wide<T> *>(granted(space.remember(&space, slot, tag, map_bytes<T>(chunks))));
+        maps = static_cast<Wide<T> *>(
+            granted(space.remember(&space, slot, tag, map_bytes<T>(chunks))));
         build(maps);
     }
     return maps;
 }
 
-template <class W> void queue_carry(const Carry<W> &carry) {
+template <class W>
+void queue_carry(const Carry<W> &carry) {
     if (carry.chunks.width <= WARP)
         launch(CarryNarrow<W>{carry});
     else
@@ -33,7 +37,8 @@ template <class W> void queue_carry(const Carry<W> &carry) {
 }
 
 // Calls `round(is_refinement)` until its check is content; false if the CPU must take over.
-template <class Round> bool refine_until_accurate(findings &found, Round round) {
+template <class Round>
+bool refine_until_accurate(findings &found, Round round) {
     for (int number = 0; number < MOST_ROUNDS; number++) {
         found.inaccurate = found.worth_refining = 0;
         round(number > 0);

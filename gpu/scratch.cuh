@@ -19,7 +19,8 @@ struct Arena {
         return {static_cast<char *>(granted(space.scratch(&space, bytes)))};
     }
 
-    template <class T> T *take(int64_t count) {
+    template <class T>
+    T *take(int64_t count) {
         T *array = reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(memory) + used);
         used += size_t(divide_up(count * int64_t(sizeof(T)), 128)) * 128;
         return array;

@@ -9,9 +9,12 @@
 
 // Latencies on an H100, in microseconds. Only their ratios matter.
 namespace latency {
-constexpr double substitute_tile = 2.0, sweep_tile = 3.0, handoff = 1.0;
+constexpr double substitute_tile = 2.4;
+inline double sweep_tile(int64_t k) {
+    return k <= WARP ? 4 : 12 + 0.1 * double(k);
+}
 inline double carry_step(int64_t k) {
-    return k <= WARP ? 0.05 + 0.005 * double(k) + handoff * double(k * (k + 1)) / 5760 : 1.5 * handoff;
+    return k <= WARP ? 0.14 + 0.015 * double(k) : 1.1 + 0.002 * double(k);
 }
 } // namespace latency
 
@@ -21,20 +24,25 @@ Chunks cut_into_chunks(int64_t rows, int64_t k, double tile_latency) {
     // The maps for both directions then take at most half of the matrix's memory.
     double length = double(4 * k * int64_t(sizeof(Wide<T>) / sizeof(T)));
     if (!machine().wants_shortest_chunks)
-        length = std::max(length, std::sqrt(double(rows) * latency::carry_step(k) * TILE / (2 * tile_latency)));
+        length = std::max(
+            length, std::sqrt(double(rows) * latency::carry_step(k) * TILE / (2 * tile_latency)));
     int64_t chunk_rows = std::max<int64_t>(divide_up(int64_t(length), TILE), 1) * TILE;
     return {chunk_rows, divide_up(rows, chunk_rows), k};
 }
 
-inline Chunks one_chunk(int64_t rows, int64_t k) { return {divide_up(rows, TILE) * TILE, 1, k}; }
+inline Chunks one_chunk(int64_t rows, int64_t k) {
+    return {divide_up(rows, TILE) * TILE, 1, k};
+}
 
 // Rent or buy: maps are built once the solves so far would have saved what they cost.
 template <class T>
 bool maps_pay(const Chunks &chunks, int64_t earlier_uses) {
     if (chunks.count < 3)
         return false;
-    double tiles = double(chunks.rows / TILE), count = double(chunks.count), k = double(chunks.width);
-    double saving = (count - 2) * tiles * latency::substitute_tile - count * latency::carry_step(chunks.width);
+    double tiles = double(chunks.rows / TILE), count = double(chunks.count),
+           k = double(chunks.width);
+    double saving =
+        (count - 2) * tiles * latency::substitute_tile - count * latency::carry_step(chunks.width);
     double work = double(chunks.rows) * count * k * k * (is_complex<T> ? 4 : 1);
     double cost = std::max(work / machine().double_multiply_adds_per_microsecond,
                            tiles * (k / TILE + 2) * latency::substitute_tile);

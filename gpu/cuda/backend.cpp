@@ -9,9 +9,7 @@
 namespace {
 
 // A piece stays in a core's cache while it is hashed and packed. A segment takes the link 0.1 ms.
-#define PIECE_BYTES size_t(KNOB("PIECE", 256) * 1024)
-#define SEGMENT_BYTES size_t(KNOB("SEGMENT", 4) * 1048576)
-#define PANEL_BYTES size_t(KNOB("PANEL", 8) * 1048576)
+constexpr size_t PIECE_BYTES = 256 << 10, SEGMENT_BYTES = 4 << 20, PANEL_BYTES = 8 << 20;
 constexpr int64_t PANEL_COLUMNS = 128;
 
 cudaStream_t streams[LANE_COUNT];
@@ -24,10 +22,14 @@ void describe_device(backend_info &info) {
     snprintf(info.device_name, sizeof info.device_name, "%s", properties.name);
     info.memory_bytes = properties.totalGlobalMem;
     int slowdown = 0;
-    check(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, info.device_index), "examine the GPU");
+    check(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                                 info.device_index),
+          "examine the GPU");
     // What BuildMaps sustains on each multiprocessor where double is half as fast as single.
     constexpr double multiply_adds_per_microsecond = 50e3;
-    this_machine = {properties.multiProcessorCount * multiply_adds_per_microsecond * 2 / (slowdown > 2 ? slowdown : 2), false};
+    this_machine = {properties.multiProcessorCount * multiply_adds_per_microsecond * 2 /
+                        (slowdown > 2 ? slowdown : 2),
+                    false};
 }
 
 void create_resources(backend_info &info) {
@@ -37,7 +39,9 @@ void create_resources(backend_info &info) {
         check(cudaEventCreateWithFlags(&fence, cudaEventDisableTiming), "create an event");
     size_t ring_bytes = RING_SEGMENTS * SEGMENT_BYTES;
     void *pinned;
-    check(cudaHostAlloc(&pinned, ring_bytes + STEPS_IN_FLIGHT * sizeof(findings), cudaHostAllocMapped), "pin memory");
+    check(cudaHostAlloc(&pinned, ring_bytes + STEPS_IN_FLIGHT * sizeof(findings),
+                        cudaHostAllocMapped),
+          "pin memory");
     info.ring = static_cast<char *>(pinned);
     info.findings = reinterpret_cast<findings *>(info.ring + ring_bytes);
     info.segment_bytes = SEGMENT_BYTES;
@@ -75,7 +79,8 @@ status enter() {
 
 status reached(int fence) {
     cudaError_t state = cudaEventQuery(fences[fence]);
-    return state == cudaErrorNotReady ? STATUS_PENDING : guarded([&] { check(state, "finish a call"); });
+    return state == cudaErrorNotReady ? STATUS_PENDING
+                                      : guarded([&] { check(state, "finish a call"); });
 }
 
 status drain() {
@@ -87,20 +92,29 @@ status drain() {
 
 } // namespace
 
-cudaStream_t stream_of(lane which) { return streams[which]; }
+cudaStream_t stream_of(lane which) {
+    return streams[which];
+}
 
-const Machine &machine() { return this_machine; }
+const Machine &machine() {
+    return this_machine;
+}
 
-void wait_for_queue() { check(cudaStreamSynchronize(streams[LANE_COMPUTE]), "finish a call"); }
+void wait_for_queue() {
+    check(cudaStreamSynchronize(streams[LANE_COMPUTE]), "finish a call");
+}
 
 void check(cudaError_t error, const char *action) {
     if (error == cudaSuccess)
         return;
     // An error that spoils the context comes back from every later call.
     cudaGetLastError();
-    cudaError_t later = streams[LANE_COMPUTE] ? cudaStreamQuery(streams[LANE_COMPUTE]) : cudaSuccess;
+    cudaError_t later =
+        streams[LANE_COMPUTE] ? cudaStreamQuery(streams[LANE_COMPUTE]) : cudaSuccess;
     bool is_lost = later != cudaSuccess && later != cudaErrorNotReady;
-    fail(is_lost ? STATUS_LOST : error == cudaErrorMemoryAllocation ? STATUS_NO_MEMORY : STATUS_ERROR,
+    fail(is_lost                              ? STATUS_LOST
+         : error == cudaErrorMemoryAllocation ? STATUS_NO_MEMORY
+                                              : STATUS_ERROR,
          "cannot %s: %s", action, cudaGetErrorString(error));
 }
 
@@ -111,14 +125,25 @@ extern "C" __attribute__((visibility("default"))) const backend blaslift_backend
     open_device,
     enter,
     leave_context,
+    [] { guarded(fetch_cublas); },
     [] { return guarded(open_cublas); },
-    [](size_t bytes, void **memory) { return guarded([&] { check(cudaMalloc(memory, bytes), "allocate GPU memory"); }); },
+    [](size_t bytes, void **memory) {
+        return guarded([&] { check(cudaMalloc(memory, bytes), "allocate GPU memory"); });
+    },
     [](void *memory) { cudaFree(memory); },
-    [](lane which, const operand *to, const operand *from) { return guarded([&] { queue_copy_on(which, *to, *from); }); },
+    [](lane which, const operand *to, const operand *from) {
+        return guarded([&] { queue_copy_on(which, *to, *from); });
+    },
     [](const problem *p, workspace *space) { return guarded([&] { queue_problem(*p, *space); }); },
     workspace_bytes,
-    [](lane which, int fence) { return guarded([&] { check(cudaEventRecord(fences[fence], streams[which]), "order work"); }); },
-    [](lane which, int fence) { return guarded([&] { check(cudaStreamWaitEvent(streams[which], fences[fence]), "order work"); }); },
+    [](lane which, int fence) {
+        return guarded(
+            [&] { check(cudaEventRecord(fences[fence], streams[which]), "order work"); });
+    },
+    [](lane which, int fence) {
+        return guarded(
+            [&] { check(cudaStreamWaitEvent(streams[which], fences[fence]), "order work"); });
+    },
     reached,
     drain,
     has_other_user,

@@ -29,7 +29,8 @@ int count_gpu_descriptors() {
     while (const dirent *entry = readdir(folder)) {
         char target[sizeof prefix] = {};
         if (readlinkat(dirfd(folder), entry->d_name, target, sizeof target) > 0)
-            count += memcmp(target, prefix, sizeof prefix - 1) == 0 && isdigit(target[sizeof prefix - 1]);
+            count += memcmp(target, prefix, sizeof prefix - 1) == 0 &&
+                     isdigit(target[sizeof prefix - 1]);
     }
     closedir(folder);
     return count;
@@ -50,7 +51,8 @@ void stop_if_cancelled(const backend_request &request) {
 // Binds a context, if there is one, for a scope.
 struct Bound {
     bool is_bound;
-    explicit Bound(CUcontext which) : is_bound(which && driver.push_context(which) == CUDA_SUCCESS) {}
+    explicit Bound(CUcontext which)
+        : is_bound(which && driver.push_context(which) == CUDA_SUCCESS) {}
     Bound(const Bound &) = delete;
     ~Bound() {
         CUcontext popped;
@@ -92,7 +94,8 @@ void close_context() {
 
 bool enter_context() {
     unsigned long long id = 0;
-    if (is_primary && (!is_primary_active(device) || driver.context_id(context, &id) != CUDA_SUCCESS || id != context_id))
+    if (is_primary && (!is_primary_active(device) ||
+                       driver.context_id(context, &id) != CUDA_SUCCESS || id != context_id))
         return false;
     check(driver.push_context(context), "bind the GPU");
     is_entered = true;
@@ -119,10 +122,12 @@ place locate(const void *pointer) {
     unsigned type = 0, is_managed = 0;
     int ordinal = 0;
     CUcontext owner = nullptr;
-    CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_CONTEXT};
+    CUpointer_attribute questions[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_CONTEXT};
     void *answers[] = {&type, &is_managed, &ordinal, &owner};
-    if (!driver.init || driver.pointer_attributes(4, questions, answers, CUdeviceptr(pointer)) != CUDA_SUCCESS ||
+    if (!driver.init ||
+        driver.pointer_attributes(4, questions, answers, CUdeviceptr(pointer)) != CUDA_SUCCESS ||
         (type != CU_MEMORYTYPE_DEVICE && !is_managed))
         return PLACE_HOST;
     // Memory from a pool or a mapping has no context, and belongs with its device's primary one.
@@ -149,7 +154,9 @@ status move(void *to, const void *from, size_t bytes, size_t count, size_t pitch
         runs.srcPitch = runs.dstPitch = pitch;
         runs.WidthInBytes = bytes;
         runs.Height = count;
-        check(count == 1 ? driver.copy(runs.dstDevice, runs.srcDevice, bytes) : driver.copy_runs(&runs), "copy an operand");
+        check(count == 1 ? driver.copy(runs.dstDevice, runs.srcDevice, bytes)
+                         : driver.copy_runs(&runs),
+              "copy an operand");
         check(driver.wait_for_stream(CU_STREAM_LEGACY), "copy an operand");
     });
 }

@@ -1,13 +1,14 @@
-// Copies. On the compute lane a kernel reads or writes pinned memory itself, which starts sooner
-// than a copy engine and needs no hand-over between engines. The other lanes run beside kernels
-// that fill the GPU, so they use the engines.
+// Copies. A small one on the compute lane is a kernel that reads or writes pinned memory itself,
+// which starts sooner than a copy engine and needs no hand-over. The engines take large ones, and
+// the other lanes, which run beside kernels that fill the GPU.
 #include "queue.cuh"
 
 namespace {
 
-template <class Word> struct CopyRuns {
-    // Few enough to keep the link's requests in order, and enough to fill it.
-    static constexpr int threads = 256, in_flight = 4, bytes_per_turn = threads * in_flight * sizeof(Word);
+template <class Word>
+struct CopyRuns {
+    static constexpr int threads = 256, in_flight = 4,
+                         bytes_per_turn = threads * in_flight * sizeof(Word);
     using Shared = NoShared;
     char *to;
     const char *from;
@@ -19,19 +20,24 @@ template <class Word> struct CopyRuns {
     DEVICE void operator()(int64_t team, Shared &) const {
         for (int64_t turn = team; turn < turns_per_run() * count; turn += teams()) {
             int64_t run = count == 1 ? 0 : turn / turns_per_run();
-            int64_t first = (turn - run * turns_per_run()) * bytes_per_turn + threadIdx.x * sizeof(Word);
+            int64_t first =
+                (turn - run * turns_per_run()) * bytes_per_turn + threadIdx.x * sizeof(Word);
             Word words[in_flight];
-            UNROLL for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
+            UNROLL
+            for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
                 if (at < bytes)
                     words[u] = *reinterpret_cast<const Word *>(from + run * from_pitch + at);
-            UNROLL for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
+            UNROLL
+            for (int64_t u = 0, at = first; u < in_flight; u++, at += threads * sizeof(Word))
                 if (at < bytes)
                     *reinterpret_cast<Word *>(to + run * to_pitch + at) = words[u];
         }
     }
 };
 
-constexpr int64_t TEAMS_ON_LINK = 64, TEAMS_ON_DEVICE = 4096, LEAST_RUN_BYTES = 256;
+// On the link, few enough teams to keep its requests in order, and enough to fill it.
+constexpr int64_t TEAMS_ON_LINK = 64, TEAMS_ON_DEVICE = 4096;
+constexpr int64_t LEAST_RUN_BYTES = 256, ENGINE_BYTES = 3 << 20;
 
 void queue_copy_with(lane which, const operand &to, const operand &from, int64_t most_teams) {
     int64_t size = to.element_bytes, bytes = to.rows * size, count = to.columns;
@@ -42,18 +48,26 @@ void queue_copy_with(lane which, const operand &to, const operand &from, int64_t
     }
     bool is_in_runs = to.row_step == 1 && from.row_step == 1 && to.below >= to.rows - 1 &&
                       to.above >= to.columns - 1 && !to.unit_diagonal && bytes >= LEAST_RUN_BYTES;
-    bool engine = which != LANE_COMPUTE || (most_teams == TEAMS_ON_LINK && bytes * count >= KNOB("DMA_FROM", 1e12));
-    if (most_teams == TEAMS_ON_LINK) most_teams = KNOB("LINK_TEAMS", 64);
+    bool uses_engine =
+        which != LANE_COMPUTE || (most_teams == TEAMS_ON_LINK && bytes * count >= ENGINE_BYTES);
     if (!is_in_runs)
         launch(ForEachElement<CopyElement>{to, {to, from}}, which);
-    else if (engine && count == 1)
-        check(cudaMemcpyAsync(to.origin, from.origin, bytes, cudaMemcpyDefault, stream_of(which)), "copy");
-    else if (engine && greater(to_pitch, from_pitch) <= INT32_MAX)
-        check(cudaMemcpy2DAsync(to.origin, to_pitch, from.origin, from_pitch, bytes, count, cudaMemcpyDefault, stream_of(which)), "copy");
-    else if ((intptr_t(to.origin) | intptr_t(from.origin) | to_pitch | from_pitch | bytes) % 16 == 0)
-        launch(CopyRuns<uint4>{to.origin, from.origin, to_pitch, from_pitch, bytes, count, most_teams}, which);
+    else if (uses_engine && count == 1)
+        check(cudaMemcpyAsync(to.origin, from.origin, bytes, cudaMemcpyDefault, stream_of(which)),
+              "copy");
+    else if (uses_engine && greater(to_pitch, from_pitch) <= INT32_MAX)
+        check(cudaMemcpy2DAsync(to.origin, to_pitch, from.origin, from_pitch, bytes, count,
+                                cudaMemcpyDefault, stream_of(which)),
+              "copy");
+    else if ((intptr_t(to.origin) | intptr_t(from.origin) | to_pitch | from_pitch | bytes) % 16 ==
+             0)
+        launch(
+            CopyRuns<uint4>{to.origin, from.origin, to_pitch, from_pitch, bytes, count, most_teams},
+            which);
     else
-        launch(CopyRuns<uint32_t>{to.origin, from.origin, to_pitch, from_pitch, bytes, count, 4 * most_teams}, which);
+        launch(CopyRuns<uint32_t>{to.origin, from.origin, to_pitch, from_pitch, bytes, count,
+                                  4 * most_teams},
+               which);
 }
 
 } // namespace

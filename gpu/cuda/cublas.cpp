@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <string>
 
@@ -14,6 +15,19 @@ namespace {
 
 void *library;
 cublasHandle_t handle;
+decltype(cublasSetMathMode) *set_math_mode;
+
+// Pedantic math rules out TF32 and emulation, whatever NVIDIA's variables say. It also rules out
+// the tensor cores' IEEE double precision, so double takes it only where emulation is asked for.
+cublasMath_t math_mode_for(precision which) {
+    bool is_double = which == PRECISION_D || which == PRECISION_Z;
+    static const bool may_emulate = getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr;
+    return is_double && !may_emulate ? CUBLAS_DEFAULT_MATH : CUBLAS_PEDANTIC_MATH;
+}
+
+std::string library_name() {
+    return "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+}
 
 void check_cublas(cublasStatus_t result, const char *name) {
     if (result == CUBLAS_STATUS_SUCCESS)
@@ -32,7 +46,9 @@ struct Scalar {
     Scalar(scalar value, precision which)
         : singles{float(value.real), float(value.imaginary)}, doubles{value.real, value.imaginary},
           is_single(which == PRECISION_S || which == PRECISION_C) {}
-    operator const float *() const { return is_single ? singles : reinterpret_cast<const float *>(doubles); }
+    operator const float *() const {
+        return is_single ? singles : reinterpret_cast<const float *>(doubles);
+    }
 };
 
 cublasOperation_t operation_for(usage op) {
@@ -52,7 +68,8 @@ struct Call {
     cublasDiagType_t diag = p.a.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     bool is_hermitian = p.symmetry == SYMMETRY_HERMITIAN, is_vector = n == 1 && !p.right_side;
 
-    template <class Function, class... Arguments> void call(const char *routine, const Arguments &...arguments) const {
+    template <class Function, class... Arguments>
+    void call(const char *routine, const Arguments &...arguments) const {
         // Never destroyed, since calls may come from exit handlers.
         static auto &found = *new std::map<std::string, Function *>;
         char name[32];
@@ -70,54 +87,69 @@ struct Call {
             call<decltype(cublasSgemv_64)>("gemv", op_a, p.a.rows, p.a.columns, alpha, a, lda, b,
                                            p.op_b.transposed ? ldb : 1, beta, c, 1);
         else if (p.right_side)
-            call<decltype(cublasSgemm_64)>("gemm", op_b, op_a, m, n, p.b.columns, alpha, b, ldb, a, lda, beta, c, ldc);
+            call<decltype(cublasSgemm_64)>("gemm", op_b, op_a, m, n, p.b.columns, alpha, b, ldb, a,
+                                           lda, beta, c, ldc);
         else
-            call<decltype(cublasSgemm_64)>("gemm", op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+            call<decltype(cublasSgemm_64)>("gemm", op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta,
+                                           c, ldc);
     }
 
     void symmetric_product() const {
         if (is_vector)
-            call<decltype(cublasSsymv_64)>(is_hermitian ? "hemv" : "symv", uplo, m, alpha, a, lda, b, 1, beta, c, 1);
+            call<decltype(cublasSsymv_64)>(is_hermitian ? "hemv" : "symv", uplo, m, alpha, a, lda,
+                                           b, 1, beta, c, 1);
         else
-            call<decltype(cublasSsymm_64)>(is_hermitian ? "hemm" : "symm", side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
+            call<decltype(cublasSsymm_64)>(is_hermitian ? "hemm" : "symm", side, uplo, m, n, alpha,
+                                           a, lda, b, ldb, beta, c, ldc);
     }
 
     void triangular(bool solves) const {
         if (is_vector && !scalar_is(p.alpha, 1))
             scale();
         if (is_vector)
-            call<decltype(cublasStrsv_64)>(solves ? "trsv" : "trmv", uplo, op_a, diag, m, a, lda, c, 1);
+            call<decltype(cublasStrsv_64)>(solves ? "trsv" : "trmv", uplo, op_a, diag, m, a, lda, c,
+                                           1);
         else if (solves)
-            call<decltype(cublasStrsm_64)>("trsm", side, uplo, op_a, diag, m, n, alpha, a, lda, c, ldc);
+            call<decltype(cublasStrsm_64)>("trsm", side, uplo, op_a, diag, m, n, alpha, a, lda, c,
+                                           ldc);
         else
-            call<decltype(cublasStrmm_64)>("trmm", side, uplo, op_a, diag, m, n, alpha, a, lda, c, ldc, c, ldc);
+            call<decltype(cublasStrmm_64)>("trmm", side, uplo, op_a, diag, m, n, alpha, a, lda, c,
+                                           ldc, c, ldc);
     }
 
     void update() const {
         if (p.operation == OPERATION_RANK_UPDATE)
-            call<decltype(cublasSsyrk_64)>(is_hermitian ? "herk" : "syrk", uplo, op_a, n, k, alpha, a, lda, beta, c, ldc);
+            call<decltype(cublasSsyrk_64)>(is_hermitian ? "herk" : "syrk", uplo, op_a, n, k, alpha,
+                                           a, lda, beta, c, ldc);
         else
-            call<decltype(cublasSsyr2k_64)>(is_hermitian ? "her2k" : "syr2k", uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+            call<decltype(cublasSsyr2k_64)>(is_hermitian ? "her2k" : "syr2k", uplo, op_a, n, k,
+                                            alpha, a, lda, b, ldb, beta, c, ldc);
     }
 };
 
 } // namespace
 
-void open_cublas() {
+void fetch_cublas() {
     // The toolkit that built us comes last, for machines whose loader does not know its folder.
-    std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
     for (const char *folder : {"", "/usr/local/cuda/lib64/", CUDA_LIBRARY_FOLDER "/"})
         if (!library)
-            library = dlopen((folder + name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+            library = dlopen((folder + library_name()).c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
+void open_cublas() {
+    fetch_cublas();
     if (!library)
-        fail(STATUS_ERROR, "cannot load %s; add its folder to LD_LIBRARY_PATH", name.c_str());
+        fail(STATUS_ERROR, "cannot load %s; add its folder to LD_LIBRARY_PATH",
+             library_name().c_str());
     check_cublas(symbol<decltype(cublasCreate)>(library, "cublasCreate_v2")(&handle), "start");
-    check_cublas(symbol<decltype(cublasSetStream)>(library, "cublasSetStream_v2")(handle, stream_of(LANE_COMPUTE)), "start");
-    // Pedantic math rules out TF32 and emulation, whatever NVIDIA's variables say.
-    check_cublas(symbol<decltype(cublasSetMathMode)>(library, "cublasSetMathMode")(handle, KNOB("PEDANTIC", 1) ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH), "start");
+    check_cublas(symbol<decltype(cublasSetStream)>(library, "cublasSetStream_v2")(
+                     handle, stream_of(LANE_COMPUTE)),
+                 "start");
+    set_math_mode = symbol<decltype(cublasSetMathMode)>(library, "cublasSetMathMode");
 }
 
 void queue_dense(const problem &dense) {
+    check_cublas(set_math_mode(handle, math_mode_for(dense.precision)), "choice of precision");
     Call call{dense};
     if (dense.operation == OPERATION_SCALE)
         call.scale();

@@ -12,7 +12,9 @@ void check(CUresult result, const char *action) {
     const char *text = nullptr;
     driver.error_string(result, &text);
     bool is_absent = result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY;
-    fail(is_absent ? STATUS_LOST : result == CUDA_ERROR_OUT_OF_MEMORY ? STATUS_NO_MEMORY : STATUS_ERROR,
+    fail(is_absent                            ? STATUS_LOST
+         : result == CUDA_ERROR_OUT_OF_MEMORY ? STATUS_NO_MEMORY
+                                              : STATUS_ERROR,
          "cannot %s: %s (CUDA error %d)", action, text ? text : "no working driver", int(result));
 }
 
@@ -27,7 +29,8 @@ void load_driver() {
     bind(loaded.version, "cuDriverGetVersion");
     int version = 0;
     if (loaded.version(&version) == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
-        fail(STATUS_ERROR, "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
+        fail(STATUS_ERROR,
+             "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
              version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
     bind(loaded.init, "cuInit");
     bind(loaded.error_string, "cuGetErrorString");

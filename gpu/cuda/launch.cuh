@@ -4,12 +4,14 @@
 #include "cuda/runtime.hpp"
 
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads) run_teams(const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(Kernel::threads)
+    run_teams(const __grid_constant__ Kernel kernel) {
     __shared__ typename Kernel::Shared shared;
     kernel(blockIdx.x, shared);
 }
 
-template <class Kernel> void launch(const Kernel &kernel, lane which = LANE_COMPUTE) {
+template <class Kernel>
+void launch(const Kernel &kernel, lane which = LANE_COMPUTE) {
     int64_t teams = kernel.teams();
     if (teams > INT32_MAX)
         fail(STATUS_ERROR, "the problem is too large for one launch");

@@ -5,7 +5,8 @@
 
 #include "common.hpp"
 
-template <class Function> Function *symbol(void *library, const char *name) {
+template <class Function>
+Function *symbol(void *library, const char *name) {
     void *address = dlsym(library, name);
     if (!address)
         fail(STATUS_ERROR, "NVIDIA's libraries are too old or incomplete: they lack %s", name);

@@ -12,8 +12,6 @@ void check(cudaError_t error, const char *action);
 
 void queue_copy_on(lane which, const operand &to, const operand &from);
 
-// Loads cuBLAS, and makes its handle in the current context.
+// Loads cuBLAS if it can be found; makes its handle in the current context.
+void fetch_cublas();
 void open_cublas();
-
-#include <cstdlib>
-#define KNOB(name, otherwise) ([] { static const double v = getenv(name) ? atof(getenv(name)) : otherwise; return v; }())

@@ -52,7 +52,8 @@ struct Device {
 Device *device;
 std::atomic<long> live_bytes;
 
-template <class Action> status counted(Action action) {
+template <class Action>
+status counted(Action action) {
     return guarded([&] {
         count_operation();
         action();
@@ -69,7 +70,8 @@ void defer_copy(Lane &lane, const operand &to, const operand &from) {
         if (to.row_step == 1 && from.row_step == 1 && to.below >= to.rows - 1 &&
             to.above >= to.columns - 1 && !to.unit_diagonal) {
             for (int64_t j = 0; j < to.columns; j++)
-                memcpy(element_address(to, 0, j), element_address(from, 0, j), size_t(to.rows * to.element_bytes));
+                memcpy(element_address(to, 0, j), element_address(from, 0, j),
+                       size_t(to.rows * to.element_bytes));
             return;
         }
         ForEachElement<CopyElement> kernel{to, {to, from}};
@@ -85,8 +87,16 @@ status open_device(const backend_request *request, backend_info *info) {
         int visible = int(number_from_environment("HOST_BACKEND_DEVICES", 1)), in_use;
         int index = choose_device(*request, visible, in_use);
         device = new Device;
-        *info = {"host memory", index, in_use, size_t(device->memory_bytes), device->ring,
-                 device->found, SEGMENT_BYTES, PIECE_BYTES, 8, PANEL_BYTES};
+        *info = {"host memory",
+                 index,
+                 in_use,
+                 size_t(device->memory_bytes),
+                 device->ring,
+                 device->found,
+                 SEGMENT_BYTES,
+                 PIECE_BYTES,
+                 8,
+                 PANEL_BYTES};
     });
 }
 
@@ -142,13 +152,17 @@ const Machine &machine() {
     return tiny;
 }
 
-void defer_on_compute_lane(std::function<void()> work) { device->lanes[LANE_COMPUTE].defer(std::move(work)); }
+void defer_on_compute_lane(std::function<void()> work) {
+    device->lanes[LANE_COMPUTE].defer(std::move(work));
+}
 
 void queue_fill(void *memory, int byte, size_t bytes) {
     defer_on_compute_lane([=] { memset(memory, byte, bytes); });
 }
 
-void queue_copy(const operand &to, const operand &from) { defer_copy(device->lanes[LANE_COMPUTE], to, from); }
+void queue_copy(const operand &to, const operand &from) {
+    defer_copy(device->lanes[LANE_COMPUTE], to, from);
+}
 
 void wait_for_queue() {
     count_operation();
@@ -158,7 +172,9 @@ void wait_for_queue() {
 #pragma GCC visibility push(default)
 extern "C" {
 
-long host_backend_live_bytes(void) { return live_bytes; }
+long host_backend_live_bytes(void) {
+    return live_bytes;
+}
 
 extern const backend blaslift_backend = {
     BACKEND_VERSION,
@@ -166,6 +182,7 @@ extern const backend blaslift_backend = {
     last_error,
     open_device,
     [] { return counted([] {}); },
+    [] {},
     [] {},
     [] { return counted([] {}); },
     allocate,
@@ -176,15 +193,19 @@ extern const backend blaslift_backend = {
     run,
     workspace_bytes,
     [](lane which, int fence) {
-        return counted([&] { device->fences[fence] = {&device->lanes[which], device->lanes[which].queued}; });
+        return counted([&] {
+            device->fences[fence] = {&device->lanes[which], device->lanes[which].queued};
+        });
     },
     [](lane which, int fence) {
         return counted([&] {
-            device->lanes[which].defer([awaited = device->fences[fence]] { awaited.lane->run_until(awaited.position); });
+            device->lanes[which].defer(
+                [awaited = device->fences[fence]] { awaited.lane->run_until(awaited.position); });
         });
     },
     [](int fence) {
-        return counted([&] { device->fences[fence].lane->run_until(device->fences[fence].position); });
+        return counted(
+            [&] { device->fences[fence].lane->run_until(device->fences[fence].position); });
     },
     drain,
     [] { return false; },

@@ -4,14 +4,17 @@
 
 namespace {
 
-template <class T> struct Dense {
+template <class T>
+struct Dense {
     using W = Wide<T>;
     problem p;
-    W alpha = make<W>(p.alpha.real, p.alpha.imaginary), beta = make<W>(p.beta.real, p.beta.imaginary);
+    W alpha = make<W>(p.alpha.real, p.alpha.imaginary),
+      beta = make<W>(p.beta.real, p.beta.imaginary);
     bool is_hermitian = p.symmetry == SYMMETRY_HERMITIAN;
 
     static W used(const operand &matrix, usage op, int64_t i, int64_t j) {
-        return conjugate_if(op.conjugated, widen(op.transposed ? element<T>(matrix, j, i) : element<T>(matrix, i, j)));
+        return conjugate_if(op.conjugated, widen(op.transposed ? element<T>(matrix, j, i)
+                                                               : element<T>(matrix, i, j)));
     }
 
     // A problem from the right is worked as its transpose.
@@ -26,7 +29,9 @@ template <class T> struct Dense {
         W entry = used(p.a, {is_mirrored, is_mirrored && is_hermitian}, i, j);
         return i == j && is_hermitian ? make<W>(real_part(entry)) : entry;
     }
-    T &out(int64_t i, int64_t j) const { return p.right_side ? element<T>(p.c, j, i) : element<T>(p.c, i, j); }
+    T &out(int64_t i, int64_t j) const {
+        return p.right_side ? element<T>(p.c, j, i) : element<T>(p.c, i, j);
+    }
     int64_t rows() const { return p.right_side ? p.c.columns : p.c.rows; }
     int64_t sides() const { return p.right_side ? p.c.rows : p.c.columns; }
     int64_t inner() const { return p.op_a.transposed != p.right_side ? p.a.rows : p.a.columns; }
@@ -38,7 +43,8 @@ template <class T> struct Dense {
                 W sum{};
                 for (int64_t l = 0; l < inner(); l++)
                     sum = sum + left(i, l) * used(p.b, op_b, l, j);
-                out(i, j) = convert<T>(is_zero(beta) ? alpha * sum : alpha * sum + beta * widen(out(i, j)));
+                out(i, j) =
+                    convert<T>(is_zero(beta) ? alpha * sum : alpha * sum + beta * widen(out(i, j)));
             }
     }
 
@@ -59,18 +65,23 @@ template <class T> struct Dense {
     W outer(const operand &first, const operand &second, int64_t i, int64_t j) const {
         W sum{};
         for (int64_t l = 0; l < inner(); l++)
-            sum = sum + used(first, p.op_a, i, l) * conjugate_if(is_hermitian, used(second, p.op_a, j, l));
+            sum = sum + used(first, p.op_a, i, l) *
+                            conjugate_if(is_hermitian, used(second, p.op_a, j, l));
         return sum;
     }
 
     void update() const {
         for (int64_t j = 0; j < rows(); j++)
             for (int64_t i = p.upper ? 0 : j; i < (p.upper ? j + 1 : rows()); i++) {
-                auto tidy = [&](W value) { return i == j && is_hermitian ? make<W>(real_part(value)) : value; };
+                auto tidy = [&](W value) {
+                    return i == j && is_hermitian ? make<W>(real_part(value)) : value;
+                };
                 W sum = p.operation == OPERATION_RANK_UPDATE
                             ? alpha * outer(p.a, p.a, i, j)
-                            : alpha * outer(p.a, p.b, i, j) + conjugate_if(is_hermitian, alpha) * outer(p.b, p.a, i, j);
-                out(i, j) = convert<T>(tidy(is_zero(beta) ? sum : sum + beta * tidy(widen(out(i, j)))));
+                            : alpha * outer(p.a, p.b, i, j) +
+                                  conjugate_if(is_hermitian, alpha) * outer(p.b, p.a, i, j);
+                out(i, j) =
+                    convert<T>(tidy(is_zero(beta) ? sum : sum + beta * tidy(widen(out(i, j)))));
             }
     }
 
@@ -90,5 +101,6 @@ template <class T> struct Dense {
 } // namespace
 
 void queue_dense(const problem &dense) {
-    with_precision<Complex>(dense.precision, [&](auto zero) { defer_on_compute_lane(Dense<decltype(zero)>{dense}); });
+    with_precision<Complex>(
+        dense.precision, [&](auto zero) { defer_on_compute_lane(Dense<decltype(zero)>{dense}); });
 }

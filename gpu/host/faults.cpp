@@ -43,7 +43,9 @@ void count_operation() {
 #pragma GCC visibility push(default)
 extern "C" {
 
-long host_backend_operations(void) { return faults().operations; }
+long host_backend_operations(void) {
+    return faults().operations;
+}
 
 void host_backend_fail_at(long nth_from_now, const char *with) {
     faults().failure = status_named(with);

@@ -5,7 +5,8 @@
 
 void defer_on_compute_lane(std::function<void()> work);
 
-template <class Kernel> void launch(const Kernel &kernel) {
+template <class Kernel>
+void launch(const Kernel &kernel) {
     defer_on_compute_lane([kernel] {
         // Static, since the caller's stack may be small and deferred work must not fail.
         static typename Kernel::Shared shared;

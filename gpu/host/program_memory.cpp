@@ -35,7 +35,8 @@ extern "C" {
 
 void *host_backend_device_alloc(size_t bytes) {
     size_t size = (bytes / MARGIN + 3) * MARGIN;
-    void *memory = mmap(nullptr, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory =
+        mmap(nullptr, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     char *begin = static_cast<char *>(memory);
     if (memory == MAP_FAILED || mprotect(begin + size, size, PROT_READ | PROT_WRITE) != 0)
         return nullptr;

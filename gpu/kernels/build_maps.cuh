@@ -5,7 +5,8 @@
 
 #include "kernels/tile.cuh"
 
-template <class T> struct BuildMaps {
+template <class T>
+struct BuildMaps {
     static constexpr int threads = WARP, strip = 8;
     using W = Wide<T>;
     struct Shared {
@@ -29,24 +30,29 @@ template <class T> struct BuildMaps {
         int k = int(chunks.width);
         for (int c = skipped / strip * strip; c < TILE; c += strip) {
             W known[strip];
-            UNROLL for (int u = 0; u < strip; u++) {
+            UNROLL
+            for (int u = 0; u < strip; u++) {
                 known[u] = c + u >= skipped ? window[int64_t(slot) * k] : W{};
                 if (c + u >= skipped && ++slot == k)
                     slot = 0;
             }
-            UNROLL for (int u = 0; u < strip; u++)
-                UNROLL for (int r = 0; r < TILE; r++)
-                    rows.sums[r] = rows.sums[r] - shared.tile[c + u][r] * known[u];
+            UNROLL
+            for (int u = 0; u < strip; u++)
+                UNROLL
+            for (int r = 0; r < TILE; r++)
+                rows.sums[r] = rows.sums[r] - shared.tile[c + u][r] * known[u];
         }
     }
 
     DEVICE void solve_tile(Rows &rows, const Shared &shared, W *window, int slot) const {
         int k = int(chunks.width);
-        UNROLL for (int c = 0; c < TILE; c++) {
+        UNROLL
+        for (int c = 0; c < TILE; c++) {
             W unknown = shared.divisors[c].divide(rows.sums[c]);
             window[int64_t(slot) * k] = unknown;
             slot = slot + 1 == k ? 0 : slot + 1;
-            UNROLL for (int r = c + 1; r < TILE; r++)
+            UNROLL
+            for (int r = c + 1; r < TILE; r++)
                 rows.sums[r] = rows.sums[r] - shared.tile[c][r] * unknown;
         }
     }

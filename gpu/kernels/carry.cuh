@@ -6,7 +6,8 @@
 #include "kernels/handoff.cuh"
 #include "kernels/tile.cuh"
 
-template <class W> struct Carry {
+template <class W>
+struct Carry {
     Chunks chunks;
     int64_t sides;
     // As [chunk - 1][outgoing][incoming].
@@ -32,7 +33,8 @@ template <class W> struct Carry {
 };
 
 // For a state that fits a warp. A team loads a run of maps, then its first warp walks them.
-template <class W> struct CarryNarrow : Carry<W> {
+template <class W>
+struct CarryNarrow : Carry<W> {
     static constexpr int threads = 256, capacity = 45 * 1024 / sizeof(W);
     struct Shared {
         // For each chunk and outgoing value: its row of the map, then its response.
@@ -47,7 +49,8 @@ template <class W> struct CarryNarrow : Carry<W> {
     DEVICE void operator()(int64_t, Shared &shared) const {
         int64_t ticket = take_ticket<threads>(this->counter, shared.ticket);
         int64_t side = ticket % this->sides, first = ticket / this->sides * run_length();
-        int k = int(chunks.width), count = int(lesser<int64_t>(run_length(), chunks.count - 1 - first));
+        int k = int(chunks.width),
+            count = int(lesser<int64_t>(run_length(), chunks.count - 1 - first));
         each<threads>([&](int t) {
             for (int index = t; index < count * k * (k + 1); index += threads) {
                 int row = index / (k + 1), in = index % (k + 1), out = row % k;
@@ -59,14 +62,18 @@ template <class W> struct CarryNarrow : Carry<W> {
         if (!in_first_warp())
             return;
         PerThread<W> state, next;
-        each<WARP>([&](int t) { state[t] = first > 0 && t < k ? await(this->state(side, first) + t) : W{}; });
+        each<WARP>([&](int t) {
+            state[t] = first > 0 && t < k ? await(this->state(side, first) + t) : W{};
+        });
         W *out = this->state(side, first + 1);
         for (int c = 0; c < count; c++, out += k) {
             each<WARP>([&](int t) {
                 const W *row = &shared.rows[(c * k + lesser(t, k - 1)) * (k + 1)];
                 W parts[4] = {row[k]};
                 for (int in = 0; in < k; in += 4)
-                    UNROLL for (int u = 0; u < 4; u++) parts[u] =
+                    UNROLL
+                for (int u = 0; u < 4; u++)
+                    parts[u] =
                         parts[u] + this->term(row[lesser(in + u, k)], state.of_lane(t, in + u));
                 next[t] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
             });
@@ -80,7 +87,8 @@ template <class W> struct CarryNarrow : Carry<W> {
 };
 
 // For a wider state. A warp computes one outgoing value, with its map row loaded before it waits.
-template <class W> struct CarryWide : Carry<W> {
+template <class W>
+struct CarryWide : Carry<W> {
     static constexpr int threads = 256, rows_per_team = threads / WARP, strip = 16 * WARP;
     struct Shared {
         W incoming[strip];
@@ -102,14 +110,17 @@ template <class W> struct CarryWide : Carry<W> {
         PerThread<W, threads> sum;
         PerThread<Entries, threads> entries;
         auto out_of = [&](int t) { return lesser(first_out + t / WARP, k - 1); };
-        each<threads>([&](int t) { sum[t] = t % WARP ? W{} : this->response(side, chunk, out_of(t)); });
+        each<threads>(
+            [&](int t) { sum[t] = t % WARP ? W{} : this->response(side, chunk, out_of(t)); });
         for (int64_t first = 0; first < k && chunk > 0; first += strip) {
             each<threads>([&](int t) {
-                UNROLL for (int u = 0; u < strip / WARP; u++) {
+                UNROLL
+                for (int u = 0; u < strip / WARP; u++) {
                     int64_t in = first + u * WARP + t % WARP;
                     entries[t].values[u] = in < k ? this->map(chunk, out_of(t) * k + in) : W{};
                 }
-                // One thread waits for the chunk before, so that waiting teams leave the cache free.
+                // One thread waits for the chunk before, so that waiting teams leave the cache
+                // free.
                 if (t == 0 && chunk > 1)
                     await(incoming - 1);
             });
@@ -120,8 +131,10 @@ template <class W> struct CarryWide : Carry<W> {
             });
             barrier<threads>();
             each<threads>([&](int t) {
-                UNROLL for (int u = 0; u < strip / WARP; u++) sum[t] =
-                    sum[t] + this->term(entries[t].values[u], shared.incoming[u * WARP + t % WARP]);
+                UNROLL
+                for (int u = 0; u < strip / WARP; u++)
+                    sum[t] = sum[t] +
+                             this->term(entries[t].values[u], shared.incoming[u * WARP + t % WARP]);
             });
         }
         sum_lanes(sum, WARP);

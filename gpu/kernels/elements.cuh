@@ -11,11 +11,13 @@ ANYWHERE char *element_address(const operand &a, int64_t i, int64_t j) {
     return a.origin + (i * a.row_step + column) * a.element_bytes;
 }
 
-template <class T> ANYWHERE T &element(const operand &a, int64_t i, int64_t j) {
+template <class T>
+ANYWHERE T &element(const operand &a, int64_t i, int64_t j) {
     return *reinterpret_cast<T *>(element_address(a, i, j));
 }
 
-template <class Visit> struct ForEachElement {
+template <class Visit>
+struct ForEachElement {
     static constexpr int threads = 256, per_thread = 4;
     using Shared = NoShared;
     operand shape;
@@ -26,7 +28,8 @@ template <class Visit> struct ForEachElement {
 
     DEVICE void operator()(int64_t team, Shared &) const {
         each<threads>([&](int t) {
-            UNROLL for (int turn = 0; turn < per_thread; turn++) {
+            UNROLL
+            for (int turn = 0; turn < per_thread; turn++) {
                 int64_t index = (team * per_thread + turn) * threads + t;
                 int64_t j = index < height() ? 0 : index / height();
                 int64_t i = greater<int64_t>(j - shape.above, 0) + index - j * height();
@@ -47,14 +50,24 @@ struct CopyElement {
     }
 };
 
-template <class T> struct ConjugateElement {
+template <class T>
+struct ConjugateElement {
     operand to, from;
     DEVICE void operator()(int64_t i, int64_t j) const {
         element<T>(to, i, j) = conjugate_if(true, element<T>(from, i, j));
     }
 };
 
-template <class T> struct ObjectIfNotFinite {
+template <class T>
+struct DropImaginaryPart {
+    operand values;
+    DEVICE void operator()(int64_t i, int64_t j) const {
+        element<T>(values, i, j) = make<T>(real_part(element<T>(values, i, j)));
+    }
+};
+
+template <class T>
+struct ObjectIfNotFinite {
     operand values;
     findings *found;
     DEVICE void operator()(int64_t i, int64_t j) const {
@@ -64,11 +77,12 @@ template <class T> struct ObjectIfNotFinite {
 };
 
 // Libraries differ on a zero or non-finite diagonal, even where the result is finite.
-template <class T> struct ObjectIfSingular {
-    operand diagonal;
+template <class T>
+struct ObjectIfSingular {
+    operand matrix;
     findings *found;
     DEVICE void operator()(int64_t i, int64_t j) const {
-        T value = element<T>(diagonal, i, j);
+        T value = element<T>(matrix, i, j);
         if (is_zero(value) || !is_finite(value))
             found->not_finite = 1;
     }
@@ -78,12 +92,15 @@ template <class T> struct ObjectIfSingular {
 struct Pivots {
     operand list;
     DEVICE int64_t partner(int64_t i) const {
-        return (list.element_bytes == 8 ? element<int64_t>(list, i, 0) : element<int32_t>(list, i, 0)) - 1;
+        return (list.element_bytes == 8 ? element<int64_t>(list, i, 0)
+                                        : element<int32_t>(list, i, 0)) -
+               1;
     }
 };
 
 // Each row follows itself through all the swaps, which needs no order among threads.
-template <class T> struct SwapRows {
+template <class T>
+struct SwapRows {
     static constexpr int threads = 128, strip = 1024;
     struct Shared {
         int partners[strip];

@@ -13,7 +13,8 @@ constexpr int UNSET_BYTE = 0xff;
 // Starts at all ones.
 using TicketCounter = unsigned long long;
 
-template <int Threads> DEVICE int64_t take_ticket(TicketCounter *counter, int64_t &shared_ticket) {
+template <int Threads>
+DEVICE int64_t take_ticket(TicketCounter *counter, int64_t &shared_ticket) {
     each<WARP>([&](int t) {
         if (t == 0)
 #ifdef __CUDACC__

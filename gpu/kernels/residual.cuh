@@ -26,7 +26,8 @@ struct Tolerance {
 };
 
 // A sum with about twice the precision of its terms.
-template <bool Compensated> struct ExactSum {
+template <bool Compensated>
+struct ExactSum {
     double high, low;
 
     DEVICE void add(double value) {
@@ -56,10 +57,13 @@ template <bool Compensated> struct ExactSum {
         add(other.high);
         low += other.low;
     }
-    DEVICE double value() const { return high + low; }
+    DEVICE double value() const {
+        return high + low;
+    }
 };
 
-template <class T> struct ResidualRule {
+template <class T>
+struct ResidualRule {
     struct Sum {
         ExactSum<!is_single<T>> re, im;
         double size;
@@ -101,6 +105,7 @@ template <class T> struct ResidualRule {
             found->not_finite = 1;
         // In double, each term's own error may underflow by the least subnormal.
         double underflow = is_single<T> ? 0 : 0x1p-1073;
-        tolerance.judge(modulus(r) / MODULUS_SLACK<T>, unit_roundoff<T> * sum.size + underflow, found);
+        tolerance.judge(modulus(r) / MODULUS_SLACK<T>, unit_roundoff<T> * sum.size + underflow,
+                        found);
     }
 };

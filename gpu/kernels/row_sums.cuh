@@ -4,7 +4,8 @@
 
 #include "kernels/views.cuh"
 
-template <class T, class Rule> struct RowSums {
+template <class T, class Rule>
+struct RowSums {
     static constexpr int threads = 256, loads_in_flight = 4;
     using Sum = typename Rule::Sum;
     struct Shared {
@@ -22,7 +23,8 @@ template <class T, class Rule> struct RowSums {
     RowSums(Band<T> band, Vectors<T> vectors, int64_t side_count, Rule how)
         : a(band), x(vectors), sides(side_count), rule(how) {
         int64_t width = lesser(a.columns, a.below + a.above + 1);
-        // In a narrower band too many lanes would idle, and the cache serves a thread to a row well.
+        // In a narrower band too many lanes would idle, and the cache serves a thread to a row
+        // well.
         lanes_down = a.runs_down_columns() && width >= 24 && a.rows >= WARP;
         int64_t slices = lanes_down ? lesser<int64_t>(width / 48, threads / WARP)
                                     : lesser<int64_t>(width / 8, a.rows < 4096 ? threads : WARP);
@@ -36,7 +38,9 @@ template <class T, class Rule> struct RowSums {
     DEVICE int slice_of(int t) const {
         return lanes_down ? t >> (8 - slice_bits) : t & ((1 << slice_bits) - 1);
     }
-    DEVICE int row_of(int t) const { return lanes_down ? t & (rows_per_team() - 1) : t >> slice_bits; }
+    DEVICE int row_of(int t) const {
+        return lanes_down ? t & (rows_per_team() - 1) : t >> slice_bits;
+    }
 
     DEVICE Sum sum_slice(int64_t i, int slice, int64_t side) const {
         Sum sum{};
@@ -49,14 +53,16 @@ template <class T, class Rule> struct RowSums {
         int64_t entry_step = slices * a.column_step, factor_step = slices * x.step;
         for (; j <= last; j += loads_in_flight * slices) {
             T entries[loads_in_flight], factors[loads_in_flight];
-            UNROLL for (int u = 0; u < loads_in_flight; u++) {
+            UNROLL
+            for (int u = 0; u < loads_in_flight; u++) {
                 bool exists = j + u * slices >= first && j + u * slices <= last;
                 entries[u] = exists ? *entry : T{};
                 factors[u] = exists ? *factor : T{};
                 entry += entry_step;
                 factor += factor_step;
             }
-            UNROLL for (int u = 0; u < loads_in_flight; u++)
+            UNROLL
+            for (int u = 0; u < loads_in_flight; u++)
                 Rule::add(sum, conjugate_if(a.conjugated, entries[u]), factors[u]);
         }
         return sum;

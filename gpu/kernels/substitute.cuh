@@ -5,7 +5,8 @@
 #include "kernels/handoff.cuh"
 #include "kernels/tile.cuh"
 
-template <class T> struct Substitute {
+template <class T>
+struct Substitute {
     static constexpr int threads = WARP;
     using W = Wide<T>;
     struct Shared {
@@ -68,7 +69,9 @@ template <class T> struct Substitute {
             each<threads>([&](int t) {
                 W parts[4] = {};
                 for (int c = int(greater<int64_t>(first - left, 0)) & ~7; c < TILE; c += 8)
-                    UNROLL for (int u = 0; u < 8; u++) parts[u % 4] =
+                    UNROLL
+                for (int u = 0; u < 8; u++)
+                    parts[u % 4] =
                         parts[u % 4] + widen(shared.left[c + u][t]) * shared.known[c + u];
                 sum[t] = sum[t] - ((parts[0] + parts[1]) + (parts[2] + parts[3]));
             });
@@ -78,7 +81,8 @@ template <class T> struct Substitute {
         PerThread<W> quotient;
         each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
         if (l.width() > 0) {
-            UNROLL for (int c = 0; c < TILE - 1; c++) {
+            UNROLL
+            for (int c = 0; c < TILE - 1; c++) {
                 each<threads>([&](int t) {
                     sum[t] = sum[t] - widen(shared.diagonal[c][t]) * quotient.of_lane(t, c);
                 });

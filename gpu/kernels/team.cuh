@@ -23,12 +23,21 @@ constexpr int WARP = 32;
 
 struct NoShared {};
 
-template <class T> ANYWHERE T lesser(T a, T b) { return a < b ? a : b; }
-template <class T> ANYWHERE T greater(T a, T b) { return a > b ? a : b; }
-ANYWHERE int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+template <class T>
+ANYWHERE T lesser(T a, T b) {
+    return a < b ? a : b;
+}
+template <class T>
+ANYWHERE T greater(T a, T b) {
+    return a > b ? a : b;
+}
+ANYWHERE int64_t divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
 
 // On the first `Threads` threads of the team.
-template <int Threads, class Phase> DEVICE void each(Phase phase) {
+template <int Threads, class Phase>
+DEVICE void each(Phase phase) {
 #ifdef __CUDACC__
     if (Threads > WARP || threadIdx.x < WARP)
         phase(int(threadIdx.x));
@@ -38,7 +47,8 @@ template <int Threads, class Phase> DEVICE void each(Phase phase) {
 #endif
 }
 
-template <int Threads> DEVICE void barrier() {
+template <int Threads>
+DEVICE void barrier() {
 #ifdef __CUDACC__
     if (Threads == WARP)
         __syncwarp();
@@ -57,28 +67,38 @@ DEVICE bool in_first_warp() {
 }
 
 // A register of each thread that lives from one phase to the next.
-template <class T, int Threads = WARP> struct PerThread {
+template <class T, int Threads = WARP>
+struct PerThread {
 #ifdef __CUDACC__
     T value;
-    DEVICE T &operator[](int) { return value; }
+    DEVICE T &operator[](int) {
+        return value;
+    }
     // The value in a lane of this thread's warp. The whole warp must ask at once.
     DEVICE T of_lane(int, int lane) const {
         double words[sizeof(T) / sizeof(double)];
         memcpy(words, &value, sizeof(T));
-        UNROLL for (double &word : words) word = __shfl_sync(~0U, word, lane);
+        UNROLL
+        for (double &word : words)
+            word = __shfl_sync(~0U, word, lane);
         T result;
         memcpy(&result, words, sizeof(T));
         return result;
     }
 #else
     T values[Threads];
-    T &operator[](int thread) { return values[thread]; }
-    T of_lane(int thread, int lane) const { return values[thread - thread % WARP + lane]; }
+    T &operator[](int thread) {
+        return values[thread];
+    }
+    T of_lane(int thread, int lane) const {
+        return values[thread - thread % WARP + lane];
+    }
 #endif
 };
 
 // Leaves in each of a warp's first `lanes` (a power of two) the sum of their values.
-template <class T, int Threads> DEVICE void sum_lanes(PerThread<T, Threads> &values, int lanes) {
+template <class T, int Threads>
+DEVICE void sum_lanes(PerThread<T, Threads> &values, int lanes) {
     PerThread<T, Threads> other;
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
         each<Threads>([&](int t) { other[t] = values.of_lane(t, (t % WARP) ^ distance); });

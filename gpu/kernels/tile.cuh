@@ -30,11 +30,13 @@ DEVICE void load_tile(const Lower<T> &l, int64_t top, int64_t left, Stored (&til
         const T *entry = a.address(i, j);
         int64_t step = down ? a.column_step : a.row_step;
         T values[TILE];
-        UNROLL for (int u = 0; u < TILE; u++, entry += step)
+        UNROLL
+        for (int u = 0; u < TILE; u++, entry += step)
             values[u] = u >= first && u < after ? *entry : T{};
         Stored *place = down ? &tile[0][t] : &tile[t][0];
         int place_step = down ? Pitch : 1;
-        UNROLL for (int u = 0; u < TILE; u++)
+        UNROLL
+        for (int u = 0; u < TILE; u++)
             place[u * place_step] = convert<Stored>(conjugate_if(a.conjugated, values[u]));
     });
 }

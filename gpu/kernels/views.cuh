@@ -5,7 +5,8 @@
 #include "kernels/numbers.cuh"
 
 // Element (i, j) exists if -above <= i - j <= below.
-template <class T> struct Band {
+template <class T>
+struct Band {
     const T *origin;
     int64_t rows, columns, row_step, column_step, below, above;
     bool conjugated;
@@ -28,7 +29,14 @@ template <class T> struct Band {
 
     // Of a square matrix: its last row and column become the first.
     Band reversed() const {
-        return {address(rows - 1, rows - 1), rows, rows, -row_step, -column_step, above, below, conjugated};
+        return {address(rows - 1, rows - 1),
+                rows,
+                rows,
+                -row_step,
+                -column_step,
+                above,
+                below,
+                conjugated};
     }
 
     // The part strictly on one side of the diagonal.
@@ -46,19 +54,25 @@ template <class T> struct Band {
 };
 
 // Several vectors: the sides of a system.
-template <class T> struct Vectors {
+template <class T>
+struct Vectors {
     T *origin;
     int64_t step, side_step;
 
     static Vectors of(const operand &c) {
         return {reinterpret_cast<T *>(c.origin), 1, c.column_step};
     }
-    Vectors reversed(int64_t length) const { return {origin + (length - 1) * step, -step, side_step}; }
-    ANYWHERE T &operator()(int64_t i, int64_t side) const { return origin[i * step + side * side_step]; }
+    Vectors reversed(int64_t length) const {
+        return {origin + (length - 1) * step, -step, side_step};
+    }
+    ANYWHERE T &operator()(int64_t i, int64_t side) const {
+        return origin[i * step + side * side_step];
+    }
 };
 
 // A lower triangular band, solved from its first row. Any triangle is one, reversed if need be.
-template <class T> struct Lower {
+template <class T>
+struct Lower {
     Band<T> strict;
     bool is_unit;
     // These first rows are taken to be rows of the identity.

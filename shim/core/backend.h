@@ -12,11 +12,11 @@ enum { BACKEND_VERSION = 1 };
 
 enum status {
     STATUS_OK,
-    STATUS_PENDING,   /* from `reached` alone */
+    STATUS_PENDING, /* from `reached` alone */
     STATUS_NO_MEMORY,
-    STATUS_ERROR,     /* this call failed; later ones may work */
-    STATUS_LOST,      /* nothing will work again */
-    STATUS_RESET,     /* from `enter` alone: the program destroyed all we had; open again */
+    STATUS_ERROR, /* this call failed; later ones may work */
+    STATUS_LOST,  /* nothing will work again */
+    STATUS_RESET, /* from `enter` alone: the program destroyed all we had; open again */
 };
 
 /* Work in one lane runs in order. Lanes run at once, unless one follows another's fence. */
@@ -85,7 +85,9 @@ struct backend {
     /* Bind the device to this thread, and put back what the program had bound, if anything. */
     enum status (*enter)(void);
     void (*leave)(void);
-    /* Loads what problem_is_dense problems need. */
+    /* Loads what problem_is_dense problems need. `fetch_dense` does the slow part ahead of time;
+     * it alone may run beside other functions, and without enter. */
+    void (*fetch_dense)(void);
     enum status (*load_dense)(void);
 
     enum status (*allocate)(size_t bytes, void **memory);

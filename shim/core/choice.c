@@ -9,8 +9,12 @@ static const double DISTRUST = 3;
 /* A kept matrix is hashed and then armed before its calls reach their final speed. */
 enum { CALLS_TO_SETTLE_NEW = 3, CALLS_TO_SETTLE_KEPT = 6, CPU_TRIAL = 3, GPU_TRIAL = 8 };
 
-static double lesser(double a, double b) { return a < b ? a : b; }
-static double greater(double a, double b) { return a > b ? a : b; }
+static double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+static double greater(double a, double b) {
+    return a > b ? a : b;
+}
 
 /* The median; or the least while there are few, since first calls pay for one-time work. */
 static double typical(const struct timings *timings, int settled_at) {
@@ -37,8 +41,7 @@ static double gpu_estimate(const struct costs *costs, const struct outlook *outl
     double predicted = outlook->predicted[resident] * (outlook->is_trusting ? 1 : DISTRUST);
     if (timings->count == 0)
         return predicted;
-    bool has_benefit_of_doubt = timings->count < (outlook->is_trusting ? settled_at : 2);
-    return has_benefit_of_doubt ? lesser(measured, predicted) : measured;
+    return timings->count < settled_at ? lesser(measured, predicted) : measured;
 }
 
 bool is_hopeless(const struct costs *costs, double work, double predicted) {

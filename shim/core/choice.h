@@ -22,7 +22,8 @@ struct costs {
     struct timings cpu;
     /* By the set of inputs that were already on the GPU. */
     struct timings gpu[INPUT_SETS];
-    /* Seconds saved up for timing the side that is not in use, and the calls left in such a trial. */
+    /* Seconds saved up for timing the side that is not in use, and the calls left in such a trial.
+     */
     double credit;
     int cpu_trial, gpu_trial;
 };

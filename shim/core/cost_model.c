@@ -43,5 +43,6 @@ void predict_gpu(const struct problem *problem, int threads, double seconds[INPU
     double fixed = CALL_SECONDS + (problem_is_solve(problem) ? SOLVE_SECONDS : 0) + c / rate +
                    a / DEVICE_BYTES_PER_SECOND + work / MULTIPLY_ADDS_PER_SECOND;
     for (unsigned resident = 0; resident < INPUT_SETS; resident++)
-        seconds[resident] = fixed + ((resident & INPUT_A ? 0 : a) + (resident & INPUT_B ? 0 : b)) / rate;
+        seconds[resident] =
+            fixed + ((resident & INPUT_A ? 0 : a) + (resident & INPUT_B ? 0 : b)) / rate;
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/kept.h"
 #include "core/pool.h"
@@ -26,12 +27,14 @@ const struct backend *backend;
 struct backend_info backend_info;
 
 static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER;
-/* Held during a start, inside device_lock, so that a fork never copies half of one. */
+/* Held during a start, so that a fork never copies half of one. Taken after device_lock. */
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool holds_device, holds_start_for_fork;
 static _Thread_local int cancel_state;
 
-static _Atomic bool is_open, has_dense, lacks_dense, is_starting, has_begun;
+static _Atomic bool is_open, has_dense, lacks_dense, is_starting;
+/* The process in which a start began. */
+static _Atomic pid_t owner;
 /* Why the device will never serve again. */
 static _Atomic enum reason ended = REASON_NONE;
 
@@ -42,24 +45,35 @@ static bool lock_patiently(pthread_mutex_t *mutex) {
     return pthread_mutex_timedlock(mutex, &deadline) == 0;
 }
 
+/* By process id, since a raw clone runs no fork handler. */
+static bool is_forked(void) {
+    if (owner && ended != REASON_forked && owner != getpid())
+        ended = REASON_forked;
+    return ended == REASON_forked;
+}
+
 static void wait_for_device(void *unused) {
     (void)unused;
-    if (!holds_device && ended != REASON_forked && lock_patiently(&device_lock))
-        pthread_mutex_unlock(&device_lock);
+    pthread_mutex_t *locks[] = {&start_lock, &device_lock};
+    for (int i = 0; i < 2 && !holds_device && !is_forked(); i++)
+        if (lock_patiently(locks[i]))
+            pthread_mutex_unlock(locks[i]);
 }
 
 /* CUDA tears itself down at exit, which must not happen under a start or a call. */
 static void before_exit(void) {
-    if (ended == REASON_forked)
+    if (is_forked())
         return;
     ended = REASON_exiting;
     wait_for_device(NULL);
 }
 
-static bool is_exiting(void) { return ended == REASON_exiting; }
+static bool is_exiting(void) {
+    return ended == REASON_exiting;
+}
 
 static void before_fork(void) {
-    holds_start_for_fork = !holds_device && ended != REASON_forked && lock_patiently(&start_lock);
+    holds_start_for_fork = !holds_device && !is_forked() && lock_patiently(&start_lock);
 }
 
 static void after_fork_in_parent(void) {
@@ -68,8 +82,9 @@ static void after_fork_in_parent(void) {
 }
 
 static void after_fork_in_child(void) {
-    if (has_begun && ended != REASON_no_gpu)
-        ended = REASON_forked;
+    if (ended == REASON_no_gpu)
+        owner = 0;
+    is_forked();
     is_starting = false;
     pthread_mutex_init(&device_lock, NULL);
     pthread_mutex_init(&start_lock, NULL);
@@ -166,7 +181,7 @@ static void start(bool needs_dense) {
     sigset_t signals;
     struct loader_state loader = loader_enter();
     pthread_mutex_lock(&start_lock);
-    has_begun = true;
+    owner = getpid();
     /* The driver's threads inherit the mask. */
     threads_block_signals(&signals);
     if (!is_open)
@@ -186,6 +201,11 @@ enum reason device_readiness(bool needs_dense) {
 }
 
 static void *start_in_background(void *needs_dense) {
+    /* Band calls keep the device while the dense library loads. */
+    pthread_mutex_lock(&start_lock);
+    if (needs_dense && is_open && ended == REASON_NONE)
+        backend->fetch_dense();
+    pthread_mutex_unlock(&start_lock);
     pthread_mutex_lock(&device_lock);
     holds_device = true;
     start(needs_dense != NULL);
@@ -238,7 +258,7 @@ static bool lock_device(bool wait) {
 }
 
 bool device_hold_for_pointers(void) {
-    if (ended == REASON_forked || !lock_device(true))
+    if (is_forked() || !lock_device(true))
         return false;
     start(false);
     /* Even a backend that could not open may be able to reach the program's memory. */
@@ -248,7 +268,7 @@ bool device_hold_for_pointers(void) {
 }
 
 enum reason device_acquire(bool needs_dense, bool wait_for_other_threads) {
-    if (ended != REASON_NONE)
+    if (is_forked() || ended != REASON_NONE)
         return ended;
     if (!lock_device(wait_for_other_threads))
         return REASON_busy;

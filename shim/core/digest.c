@@ -22,7 +22,8 @@ uint64_t fingerprint_of(const struct operand *operand) {
         int64_t row = i % 2 && operand->columns > 1
                           ? clamp(column, rows.begin, rows.end - 1)
                           : rows.begin + (range_size(rows) - 1) * (i * 7 % SAMPLES) / (SAMPLES - 1);
-        memcpy(&samples[i], operand_at(operand, row, column), (size_t)least(operand->element_bytes, 8));
+        memcpy(&samples[i], operand_at(operand, row, column),
+               (size_t)least(operand->element_bytes, 8));
     }
     for (int i = 0; i < SAMPLES; i++)
         fingerprint = mix_key(fingerprint, samples[i]);

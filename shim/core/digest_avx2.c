@@ -1,3 +1,5 @@
 #include "core/digest_xxh3.h"
 
-struct digest digest_with_avx2(const void *bytes, size_t size) { return xxh3_digest(bytes, size); }
+struct digest digest_with_avx2(const void *bytes, size_t size) {
+    return xxh3_digest(bytes, size);
+}

@@ -6,6 +6,7 @@
 #include "core/offload.h"
 #include "core/operand.h"
 #include "core/routing.h"
+#include "core/shortcut.h"
 #include "os/caller_state.h"
 #include "os/clock.h"
 #include "os/log.h"
@@ -135,6 +136,12 @@ static void report_success(const struct call *call) {
 }
 
 bool dispatch_call(struct call *call, struct refusal *refusal) {
+    /* An open gate means that nobody needs to see the call. */
+    if (dispatch_gate && shortcut_take(call)) {
+        report_cpu_call(call->routine, REASON_cpu_faster);
+        *refusal = (struct refusal){0};
+        return false;
+    }
     struct caller_state caller;
     caller_state_save(&caller);
     const struct settings *settings = settings_get();

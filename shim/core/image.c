@@ -78,7 +78,8 @@ void image_count_pieces(struct image *image) {
     } else {
         for (int64_t first = 0; first < image->columns; first += backend_info.panel_columns) {
             int64_t end = least(first + backend_info.panel_columns, image->columns);
-            struct range rows = {most(first - host->above, 0), least(end + host->below, host->rows)};
+            struct range rows = {most(first - host->above, 0),
+                                 least(end + host->below, host->rows)};
             cut_panel(&cutter, rows, (struct range){first, end}, elements);
         }
     }

@@ -51,7 +51,9 @@ void kept_drop_all(void) {
         continue;
 }
 
-void kept_begin_call(void) { call_number++; }
+void kept_begin_call(void) {
+    call_number++;
+}
 
 /* A program that passes new arrays at every call must not fill the device with them. */
 static void limit_never_reused(void) {
@@ -60,7 +62,8 @@ static void limit_never_reused(void) {
     for (int i = copy_count - 1; i >= 0; i--) {
         if (copies[i]->was_ever_reused)
             continue;
-        if (copies[i]->last_call != call_number && (count >= MOST_NEVER_REUSED || bytes > allowed)) {
+        if (copies[i]->last_call != call_number &&
+            (count >= MOST_NEVER_REUSED || bytes > allowed)) {
             destroy(remove_at(i));
         } else {
             count++;
@@ -157,7 +160,9 @@ enum status kept_hold(const struct operand *operand, enum lane lane, struct kept
     return may_be_current ? STATUS_OK : kept_refresh(kept, lane);
 }
 
-void kept_release(struct kept *kept) { kept->holders--; }
+void kept_release(struct kept *kept) {
+    kept->holders--;
+}
 
 void kept_before_write(const struct operand *output) {
     for (int i = copy_count - 1; i >= 0; i--)

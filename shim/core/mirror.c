@@ -21,11 +21,13 @@ static _Noreturn void give_up(enum routine routine, const char *cause) {
 }
 
 static enum place place_of(const struct operand *operand) {
-    return operand_elements(operand) ? backend->locate(operand_span(operand).begin) : PLACE_HOST;
+    bool is_empty = operand->rows == 0 || operand->columns == 0;
+    return is_empty ? PLACE_HOST : backend->locate(operand_span(operand).begin);
 }
 
 enum place mirror_farthest_place(const struct problem *problem) {
-    return (enum place)most(place_of(&problem->a), most(place_of(&problem->b), place_of(&problem->c)));
+    return (enum place)most(place_of(&problem->a),
+                            most(place_of(&problem->b), place_of(&problem->c)));
 }
 
 static void move(enum routine routine, void *to, const void *from, int64_t bytes, int64_t count,
@@ -55,7 +57,8 @@ struct mirror *mirror_begin(struct call *call, const struct description *descrip
         mirror->copies[i] = calloc(1, (size_t)(lead + bytes + operands[i]->element_bytes));
         if (!mirror->copies[i])
             give_up(call->routine, "out of host memory");
-        move(call->routine, mirror->copies[i] + lead, span.begin, bytes, 1, bytes);
+        if (bytes > 0)
+            move(call->routine, mirror->copies[i] + lead, span.begin, bytes, 1, bytes);
         *argument = mirror->copies[i];
     }
     return mirror;

@@ -64,8 +64,9 @@ static enum status run_steps(struct trip *trip, const struct problem *problems, 
     struct step steps[STEPS_IN_FLIGHT] = {0};
     enum status status = STATUS_OK;
     for (size_t launched = 0, done = 0; done < count && !status && *reason == REASON_NONE;) {
-        bool has_room = launched == done || (launched < count && launched - done < STEPS_IN_FLIGHT &&
-                                             may_overlap_in_time(&problems[done], &problems[launched]));
+        bool has_room =
+            launched == done || (launched < count && launched - done < STEPS_IN_FLIGHT &&
+                                 may_overlap_in_time(&problems[done], &problems[launched]));
         if (has_room) {
             int slot = (int)(launched % STEPS_IN_FLIGHT);
             status = step_launch(&steps[slot], trip, &problems[launched++], slot);
@@ -94,8 +95,8 @@ static bool is_written_at_once(const struct operand *output) {
 enum reason offload(const struct problem *problem, bool may_have_device_operands,
                     struct gpu_record *record) {
     /* Only host memory can be saved and restored, so a device output takes one step or none. */
-    bool writes_host = !may_have_device_operands ||
-                       backend->locate(operand_span(&problem->c).begin) == PLACE_HOST;
+    bool writes_host =
+        !may_have_device_operands || backend->locate(operand_span(&problem->c).begin) == PLACE_HOST;
     int halvings = writes_host ? 0 : MOST_OUTPUT_HALVINGS;
     struct plan plan = {0};
     if (!add_steps(&plan, problem, halvings) || (plan.count > 1 && !writes_host))

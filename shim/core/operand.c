@@ -137,7 +137,7 @@ bool operands_overlap(const struct operand *a, const struct operand *b) {
 
 bool operands_equal(const struct operand *a, const struct operand *b) {
     return a->origin == b->origin && a->rows == b->rows && a->columns == b->columns &&
-           a->row_step == b->row_step && a->column_step == b->column_step &&
-           a->below == b->below && a->above == b->above && a->element_bytes == b->element_bytes &&
+           a->row_step == b->row_step && a->column_step == b->column_step && a->below == b->below &&
+           a->above == b->above && a->element_bytes == b->element_bytes &&
            a->storage == b->storage && a->unit_diagonal == b->unit_diagonal;
 }

@@ -13,12 +13,18 @@ struct span {
     char *begin, *end;
 };
 
-static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+static inline int64_t most(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
 static inline int64_t clamp(int64_t value, int64_t low, int64_t high) {
     return most(low, least(value, high));
 }
-static inline int64_t range_size(struct range range) { return most(range.end - range.begin, 0); }
+static inline int64_t range_size(struct range range) {
+    return most(range.end - range.begin, 0);
+}
 
 /* Every element referenced, columns `column_step` apart. */
 struct operand operand_rectangle(void *origin, int64_t rows, int64_t columns, int64_t column_step,

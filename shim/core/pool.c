@@ -11,8 +11,12 @@ static struct block spares[MOST_SPARES]; /* oldest first */
 static int spare_count;
 static size_t cap, allocated, spare_bytes;
 
-void pool_set_cap(size_t bytes) { cap = bytes; }
-size_t pool_cap(void) { return cap; }
+void pool_set_cap(size_t bytes) {
+    cap = bytes;
+}
+size_t pool_cap(void) {
+    return cap;
+}
 
 static struct block remove_spare(int index) {
     struct block block = spares[index];
@@ -78,4 +82,6 @@ void pool_trim(void) {
         free_oldest_spare();
 }
 
-void pool_forget(void) { spare_count = 0, allocated = spare_bytes = 0; }
+void pool_forget(void) {
+    spare_count = 0, allocated = spare_bytes = 0;
+}

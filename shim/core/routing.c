@@ -4,6 +4,7 @@
 
 #include "core/cost_model.h"
 #include "core/device.h"
+#include "core/shortcut.h"
 #include "core/step.h"
 #include "os/settings.h"
 
@@ -13,6 +14,9 @@ static const double START_SECONDS = 0.35;
 static const double WORTH_WAITING_SECONDS = 0.8;
 /* What wrong predictions may cost: a share of the CPU's time, and past savings up to a limit. */
 static const double ALLOWANCE_SHARE = 0.01, MOST_ALLOWANCE_SECONDS = 0.5;
+
+/* Routing takes a microsecond or two, which shows in a call as brief as this. */
+static const double BRIEF_SECONDS = 500e-6;
 
 enum { TABLE_SIZE = 1024, PROBES = 4, MOST_REPEATS = 1 << 20, LONGEST_BAN_SHIFT = 12 };
 
@@ -37,15 +41,21 @@ static struct costs classes[TABLE_SIZE];
 static struct sighting sightings[TABLE_SIZE];
 static double missed_seconds, allowance_seconds;
 
-static void lock_tables(void) { pthread_mutex_lock(&lock); }
-static void unlock_tables(void) { pthread_mutex_unlock(&lock); }
+static void lock_tables(void) {
+    pthread_mutex_lock(&lock);
+}
+static void unlock_tables(void) {
+    pthread_mutex_unlock(&lock);
+}
 
 static void after_fork_in_child(void) {
     missed_seconds = 0;
     unlock_tables();
 }
 
-static void guard_forks(void) { pthread_atfork(lock_tables, unlock_tables, after_fork_in_child); }
+static void guard_forks(void) {
+    pthread_atfork(lock_tables, unlock_tables, after_fork_in_child);
+}
 
 static size_t find_slot(struct index *index, uint64_t key, bool *is_new) {
     size_t best = key / 2 % TABLE_SIZE;
@@ -100,8 +110,8 @@ static void sight(const struct operand *operand, uint64_t fingerprint, unsigned 
         return;
     }
     sighting->repeats += sighting->repeats < MOST_REPEATS;
-    outlook->repeats = (int)(outlook->repeating ? least(outlook->repeats, sighting->repeats)
-                                                : sighting->repeats);
+    outlook->repeats =
+        (int)(outlook->repeating ? least(outlook->repeats, sighting->repeats) : sighting->repeats);
     outlook->repeating |= which;
     outlook->resident |= sighting->is_resident ? which : 0;
 }
@@ -127,6 +137,11 @@ static enum reason choose(const struct problem *problem, struct costs *costs,
     return missed_seconds >= START_SECONDS ? REASON_starting : readiness;
 }
 
+static bool is_brief_and_settled(const struct costs *costs, double work) {
+    return costs->cpu.count >= RECENT_TIMINGS && costs->gpu_trial == 0 &&
+           cpu_estimate(costs, work) < BRIEF_SECONDS;
+}
+
 enum reason routing_choose(const struct call *call, const struct problem *problem,
                            struct route *route) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -144,8 +159,10 @@ enum reason routing_choose(const struct call *call, const struct problem *proble
     unsigned keepable = keepable_inputs(problem);
 
     lock_tables();
-    bool is_lost_cause =
-        is_hopeless(costs_of(route->cost_key), route->work, outlook.predicted[keepable]);
+    struct costs *costs = costs_of(route->cost_key);
+    bool is_lost_cause = is_hopeless(costs, route->work, outlook.predicted[keepable]);
+    if (is_lost_cause && is_brief_and_settled(costs, route->work))
+        shortcut_allow(call);
     unlock_tables();
     if (is_lost_cause)
         return REASON_cpu_faster;
@@ -161,8 +178,11 @@ enum reason routing_choose(const struct call *call, const struct problem *proble
         if (keepable & which)
             sight(input(problem, which), fingerprints[which], which, &outlook);
     outlook.is_trusting = allowance_seconds > 0;
-    struct costs *costs = costs_of(route->cost_key);
+    costs = costs_of(route->cost_key);
     enum reason reason = choose(problem, costs, &outlook, readiness);
+    if (reason == REASON_cpu_faster && is_brief_and_settled(costs, route->work) &&
+        steady_saving(costs, &outlook) == 0)
+        shortcut_allow(call);
     route->cpu_seconds = cpu_estimate(costs, route->work);
     route->resident = outlook.resident;
     unlock_tables();
@@ -177,8 +197,8 @@ static void add_allowance(double seconds) {
         allowance_seconds = MOST_ALLOWANCE_SECONDS;
 }
 
-void routing_note_gpu(const struct route *route, const struct problem *problem,
-                      enum reason outcome, double seconds) {
+void routing_note_gpu(const struct route *route, const struct problem *problem, enum reason outcome,
+                      double seconds) {
     if (outcome != REASON_NONE)
         seconds += route->cpu_seconds;
     unsigned keepable = keepable_inputs(problem);

@@ -19,8 +19,8 @@ enum reason routing_choose(const struct call *call, const struct problem *proble
                            struct route *route);
 
 /* `outcome` is NONE, or why the CPU has to do the call after all. */
-void routing_note_gpu(const struct route *route, const struct problem *problem,
-                      enum reason outcome, double seconds);
+void routing_note_gpu(const struct route *route, const struct problem *problem, enum reason outcome,
+                      double seconds);
 void routing_note_cpu(uint64_t cost_key, double work, double seconds);
 
 #endif

@@ -1,7 +1,7 @@
 target_sources(blaslift PRIVATE
   core/choice.c core/cost_model.c core/device.c core/digest.c core/dispatch.c core/freshness.c
   core/image.c core/kept.c core/mirror.c core/offload.c core/operand.c core/pool.c core/routing.c
-  core/split.c core/step.c core/transfer.c core/undo.c
+  core/shortcut.c core/split.c core/step.c core/transfer.c core/undo.c
   os/backend_file.c os/caller_state.c os/threads.c os/workers.c
   routines/arguments.c routines/describe.c routines/factored.c routines/matrix_matrix.c
   routines/matrix_vector.c routines/operands.c routines/triangular.c routines/vectors.c)

@@ -5,7 +5,9 @@
 
 static const struct scalar ONE = {1, 0}, MINUS_ONE = {-1, 0};
 
-static struct range all(int64_t size) { return (struct range){0, size}; }
+static struct range all(int64_t size) {
+    return (struct range){0, size};
+}
 
 /* Cuts at a multiple of 64 where it can, which suits the dense kernels' tiles. */
 static struct range half(int64_t size, int which) {
@@ -30,11 +32,21 @@ static struct operand free_part(const struct operand *operand, bool flipped, str
     return main_part(operand, !flipped, range);
 }
 
-static bool a_is_flipped(const struct problem *p) { return p->op_a.transposed != p->right_side; }
-static bool b_is_flipped(const struct problem *p) { return p->op_b.transposed != p->right_side; }
-static int64_t main_size(const struct problem *p) { return p->right_side ? p->c.columns : p->c.rows; }
-static int64_t free_size(const struct problem *p) { return p->right_side ? p->c.rows : p->c.columns; }
-static int64_t inner_size(const struct problem *p) { return a_is_flipped(p) ? p->a.rows : p->a.columns; }
+static bool a_is_flipped(const struct problem *p) {
+    return p->op_a.transposed != p->right_side;
+}
+static bool b_is_flipped(const struct problem *p) {
+    return p->op_b.transposed != p->right_side;
+}
+static int64_t main_size(const struct problem *p) {
+    return p->right_side ? p->c.columns : p->c.rows;
+}
+static int64_t free_size(const struct problem *p) {
+    return p->right_side ? p->c.rows : p->c.columns;
+}
+static int64_t inner_size(const struct problem *p) {
+    return a_is_flipped(p) ? p->a.rows : p->a.columns;
+}
 
 /* The columns of M that the rows `range` reach, or with `backwards` the rows that columns reach. */
 static struct range reach(const struct problem *p, struct range range, bool backwards) {
@@ -110,7 +122,9 @@ static int split_general_inner(const struct problem *p, struct problem *parts) {
 }
 
 /* The half whose rows of M hold the triangle's off-diagonal block. */
-static int coupled_half(const struct problem *p) { return p->upper == a_is_flipped(p); }
+static int coupled_half(const struct problem *p) {
+    return p->upper == a_is_flipped(p);
+}
 
 static struct problem off_diagonal_part(const struct problem *p, const struct operand *factor,
                                         struct scalar alpha, struct scalar beta) {
@@ -118,7 +132,9 @@ static struct problem off_diagonal_part(const struct problem *p, const struct op
     return block_product(p, factor, half(main_size(p), out), half(main_size(p), !out), alpha, beta);
 }
 
-static bool is_diagonal(const struct problem *p) { return p->a.below + p->a.above == 0; }
+static bool is_diagonal(const struct problem *p) {
+    return p->a.below + p->a.above == 0;
+}
 
 static int split_symmetric(const struct problem *p, struct problem *parts) {
     struct problem mirrored = *p;

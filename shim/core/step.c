@@ -11,8 +11,12 @@ static enum lane up_lane(const struct step *step) {
     return step->trip->has_several_steps ? LANE_UP : LANE_COMPUTE;
 }
 
-static int staged_fence(const struct step *step) { return RING_SEGMENTS + 2 * step->slot; }
-static int computed_fence(const struct step *step) { return staged_fence(step) + 1; }
+static int staged_fence(const struct step *step) {
+    return RING_SEGMENTS + 2 * step->slot;
+}
+static int computed_fence(const struct step *step) {
+    return staged_fence(step) + 1;
+}
 
 size_t step_footprint(const struct problem *problem) {
     return image_of(&problem->a).bytes + image_of(&problem->b).bytes + image_of(&problem->c).bytes +
@@ -20,9 +24,8 @@ size_t step_footprint(const struct problem *problem) {
 }
 
 bool is_worth_keeping(const struct problem *problem, const struct operand *operand) {
-    return operand_elements(operand) > 0 &&
-           (operand == &problem->a || operand->columns > 1 ||
-            problem->operation == OPERATION_LU_SOLVE);
+    return operand_elements(operand) > 0 && (operand == &problem->a || operand->columns > 1 ||
+                                             problem->operation == OPERATION_LU_SOLVE);
 }
 
 static void *take(struct step *step, size_t bytes, struct block *block) {
@@ -92,11 +95,12 @@ static enum status stage(struct step *step, struct staged *staged, struct operan
     bool is_output = operand == &problem->c;
     if (operand->rows == 0)
         return STATUS_OK;
-    staged->is_on_device = step->trip->may_have_device_operands && operand_elements(operand) > 0 &&
+    staged->is_on_device = step->trip->may_have_device_operands &&
                            backend->locate(operand_span(operand).begin) != PLACE_HOST;
-    bool is_usable_in_place = !is_output && operand->row_step == 1 &&
-                              (uintptr_t)operand->origin % (size_t)operand->element_bytes == 0 &&
-                              (operand->storage == STORAGE_DENSE || operand->storage == STORAGE_BAND);
+    bool is_usable_in_place =
+        !is_output && operand->row_step == 1 &&
+        (uintptr_t)operand->origin % (size_t)operand->element_bytes == 0 &&
+        (operand->storage == STORAGE_DENSE || operand->storage == STORAGE_BAND);
     if (staged->is_on_device && is_usable_in_place)
         return STATUS_OK;
     if (!staged->is_on_device && !is_output && is_worth_keeping(problem, operand) &&
@@ -201,7 +205,8 @@ enum status step_commit(struct step *step) {
     if (step->c.is_on_device)
         return commit_on_device(step);
     enum lane lane = step->trip->has_several_steps ? LANE_DOWN : LANE_COMPUTE;
-    enum status status = lane == LANE_DOWN ? backend->follow(lane, computed_fence(step)) : STATUS_OK;
+    enum status status =
+        lane == LANE_DOWN ? backend->follow(lane, computed_fence(step)) : STATUS_OK;
     if (status != STATUS_OK)
         return status;
     step->trip->bytes_down += operand_bytes(&step->on_host.c);

@@ -55,7 +55,9 @@ void transfer_restart(void) {
     next_segment = 0;
 }
 
-bool transfer_is_atomic(const struct image *image) { return image->batch_count <= RING_SEGMENTS; }
+bool transfer_is_atomic(const struct image *image) {
+    return image->batch_count <= RING_SEGMENTS;
+}
 
 static int segment_of(const struct transfer *transfer, size_t batch) {
     return (int)((transfer->first_segment + batch) % RING_SEGMENTS);

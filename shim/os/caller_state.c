@@ -13,7 +13,9 @@ static void save_arithmetic(struct caller_state *state) {
     _mm_setcsr((state->control & _MM_EXCEPT_MASK) | _MM_MASK_MASK);
 }
 
-static void restore_arithmetic(const struct caller_state *state) { _mm_setcsr(state->control); }
+static void restore_arithmetic(const struct caller_state *state) {
+    _mm_setcsr(state->control);
+}
 
 #else
 /* Weak, since the shim needs libc alone. A program without libm has no use for its environment. */

@@ -28,7 +28,9 @@ static struct {
     int threads;
 } pool;
 
-static bool has_work(void) { return atomic_load(&pool.claimed) < atomic_load(&pool.allowed); }
+static bool has_work(void) {
+    return atomic_load(&pool.claimed) < atomic_load(&pool.allowed);
+}
 
 static bool run_one(char *scratch) {
     uint64_t number = atomic_load(&pool.claimed);
@@ -90,7 +92,9 @@ bool workers_start(int threads, size_t scratch_bytes) {
     return true;
 }
 
-int workers_threads(void) { return pool.threads; }
+int workers_threads(void) {
+    return pool.threads;
+}
 
 void workers_begin(worker_task *task, void *context) {
     pool.task = task;
@@ -104,7 +108,9 @@ void workers_allow(size_t count) {
     wake_two();
 }
 
-bool workers_help(void) { return run_one(pool.caller_scratch); }
+bool workers_help(void) {
+    return run_one(pool.caller_scratch);
+}
 
 void workers_finish(void) {
     for (unsigned turns = 0; atomic_load(&pool.ended) != atomic_load(&pool.allowed);)

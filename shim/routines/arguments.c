@@ -15,7 +15,8 @@ static const unsigned char signatures[ROUTINE_COUNT][MAX_PARAMETERS + 1] = {
     ALL_ROUTINES(SIGNATURE)};
 
 static const char *argument_name(size_t argument) {
-#define NAMED(field) {ARGUMENT(field), #field}
+#define NAMED(field)                                                                               \
+    { ARGUMENT(field), #field }
     static const struct {
         unsigned char argument;
         char name[7];

@@ -53,6 +53,10 @@ static enum reason rank_update(struct description *d, enum operation operation) 
     return conclude(d, operation);
 }
 
-enum reason describe_syrk(struct description *d) { return rank_update(d, OPERATION_RANK_UPDATE); }
+enum reason describe_syrk(struct description *d) {
+    return rank_update(d, OPERATION_RANK_UPDATE);
+}
 
-enum reason describe_syr2k(struct description *d) { return rank_update(d, OPERATION_RANK2_UPDATE); }
+enum reason describe_syr2k(struct description *d) {
+    return rank_update(d, OPERATION_RANK2_UPDATE);
+}

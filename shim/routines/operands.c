@@ -26,9 +26,9 @@ void take_vector(struct description *d, struct operand *operand, size_t array, i
 void take_matrix(struct description *d, struct operand *operand, size_t array, int64_t rows,
                  int64_t columns) {
     take_array(d, operand, array, d->row_major ? columns : rows, d->row_major ? rows : columns);
-    operand->column_step = checked_leading_dimension(
-        d, array, most(operand->rows, 1),
-        d->row_major ? "at least max(1, columns)" : "at least max(1, rows)");
+    operand->column_step = checked_leading_dimension(d, array, most(operand->rows, 1),
+                                                     d->row_major ? "at least max(1, columns)"
+                                                                  : "at least max(1, rows)");
 }
 
 void take_band(struct description *d, int64_t rows, int64_t columns, int64_t below, int64_t above,

@@ -51,4 +51,6 @@ enum reason describe_trmm(struct description *d) {
     return on_matrix(d, OPERATION_TRIANGULAR_PRODUCT);
 }
 
-enum reason describe_trsm(struct description *d) { return on_matrix(d, OPERATION_SOLVE); }
+enum reason describe_trsm(struct description *d) {
+    return on_matrix(d, OPERATION_SOLVE);
+}

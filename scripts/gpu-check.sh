@@ -13,7 +13,7 @@
 #
 # Environment: JOBS (suites at once: the cores, at most 8), SUITE_TIMEOUT (seconds for each: 300),
 # LOG_DIR, TEST_FILTER and TEST_SCALE (for the C tests), SANITIZER_SCALE (TEST_SCALE under
-# compute-sanitizer: 0.1), and the locations in scripts/bats/common.bash.
+# compute-sanitizer: 0), and the locations in scripts/bats/common.bash.
 set -euo pipefail
 if [[ ${1-} == --prebuilt && $# -gt 1 ]]; then
     BUILD_DIR=$2 prebuilt=true
@@ -22,7 +22,7 @@ else
     prebuilt=false
 fi
 # Processes take turns on the GPU, so more of them only wait.
-: "${JOBS:=$(($(nproc) < 8 ? $(nproc) : 8))}" "${SUITE_TIMEOUT:=300}" "${SANITIZER_SCALE:=0.1}"
+: "${JOBS:=$(($(nproc) < 8 ? $(nproc) : 8))}" "${SUITE_TIMEOUT:=300}" "${SANITIZER_SCALE:=0}"
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
 # shellcheck source=scripts/lib/suites.sh

@@ -29,7 +29,7 @@ run_suite() {
     printf '%s\n' "$(
         record "$name" "$passed" "$failed" "$skipped" "$remark"
         if ((failed)); then
-            grep -avE '^([0-9]+: )?ok |\[ +(RUN|OK) +\]' "$log" | tail -n 60 | sed 's/^/    /' || true
+            awk -f "$SOURCE_DIR/scripts/lib/failures.awk" "$log" "$log" | tail -n 60 | sed 's/^/    /'
             echo "    The whole log is $log"
         fi
     )"

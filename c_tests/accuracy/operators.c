@@ -132,7 +132,8 @@ struct factors factors_create(enum operator_id id) {
     case GROWING:
         return recurrence(n, -2 * growth * cosl(1), growth * growth);
     default:
-        return recurrence(n, -0.7L, 0.12L);
+        /* Down to a fifth in each row, which in n / 2 rows passes the least subnormal double. */
+        return recurrence(n, -0.25L, 0.01L);
     }
 }
 

@@ -11,7 +11,7 @@ struct verdict {
      * For a product it is relative to the absolute values of the terms and the result. For a solve
      * it is the backward error |b - Ax| / (|A||x| + |b|), with |A| the product of the factors'
      * absolute values. A subnormal carries the rounding error of the least normal number, so each
-     * element of a solution, and each divisor, counts as at least that number. */
+     * element of a solution, and each denominator, counts as at least that number. */
     double error;
     int64_t row, column;
     /* The most terms in one sum, over all factors together. */

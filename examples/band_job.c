@@ -45,6 +45,7 @@ static void check(const char *routine, double time, const float *got, const doub
             largest = error;
     }
     printf("%s:%8.3f ms a call, largest relative error %.1E\n", routine, 1000 * time, largest);
+    fflush(stdout);
     if (!(largest < 2e-6)) {
         fprintf(stderr, "%s gave a wrong result\n", routine);
         exit(1);

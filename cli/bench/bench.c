@@ -1,5 +1,4 @@
-/* Runs each case on every contender in turn. blaslift and the library that it forwards to run in
- * this process, and every other peer in a worker. */
+/* Runs each case on every contender in turn, each in a worker of its own. */
 #include "bench.h"
 
 #include <dlfcn.h>
@@ -22,8 +21,8 @@ static const double LONGEST_CALL_SECONDS = 20, AFFORDABLE_CALL_SECONDS = 0.5, HO
 struct run {
     struct options options;
     struct machine machine;
-    struct shim shim;
-    struct worker library_workers[MAX_LIBRARIES], cublas_worker, nvblas_worker;
+    bool has_backend;
+    struct worker library_workers[MAX_LIBRARIES], shim_worker, cublas_worker, nvblas_worker;
 };
 
 static void refuse_oversized(const struct cases *cases) {
@@ -54,127 +53,114 @@ static void open_libraries(struct run *run) {
     if (named_lapack)
         choices[0].lapack = named_lapack;
 
-    struct worker workers[MAX_LIBRARIES];
-    for (int i = 1; i < count; i++)
-        workers[i] = worker_start(choices[i].blas);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && !(options->interleave && machine->library_count); i++) {
         struct library *library = &machine->libraries[machine->library_count];
-        bool is_first = machine->library_count == 0, wanted = is_first || !options->interleave;
-        struct request request = {.task = OPEN_LIBRARY, .library = choices[i]};
-        if (is_first)
-            library_open(library, choices[i]);
-        else if (wanted)
-            *library = worker_ask(&workers[i], &request).library;
+        struct worker *worker = &run->library_workers[machine->library_count];
+        struct request setup = {.task = OPEN_LIBRARY, .library = choices[i]};
+        *library = worker_start(worker, choices[i].blas, setup).library;
+        worker->name = library->name;
         if (library->error[0] && (named || choices[i].lapack))
             quit(EXIT_USAGE, "cannot use the CPU library: %s", library->error);
-        wanted = wanted && !library->error[0] && (named || !is_listed(machine, library));
-        if (wanted && !is_first)
-            run->library_workers[machine->library_count] = workers[i];
-        else if (i > 0)
-            worker_stop(&workers[i]);
-        machine->library_count += wanted;
+        if (!library->error[0] && (named || !is_listed(machine, library)))
+            machine->library_count++;
+        else
+            worker_stop(worker);
     }
     if (!machine->library_count)
         quit(EXIT_FAILURE, "no CPU BLAS found; install one, or name one with --blas PATH");
 }
 
-static void start(struct run *run, const char *shim_path) {
+static void start(struct run *run) {
     const struct options *options = &run->options;
     struct machine *machine = &run->machine;
     progress("starting");
-    run->cublas_worker = worker_start("cuBLAS");
-    run->nvblas_worker = worker_start("NVBLAS");
     open_libraries(run);
     machine->cpus = resources_cores();
     read_proc_field("/proc/cpuinfo", "model name", machine->cpu, sizeof machine->cpu);
-    struct request request = {.task = DESCRIBE_GPU,
-                              .start_cublas = options->cublas && options->cases.count};
-    machine->gpu = worker_ask(&run->cublas_worker, &request).gpu;
+    struct request setup = {.task = DESCRIBE_GPU, .options = options};
+    machine->gpu = worker_start(&run->cublas_worker, "cuBLAS", setup).gpu;
+    run->nvblas_worker = (struct worker){.name = "NVBLAS", .setup = {.task = NOTHING}};
     if (!options->cases.count)
         return;
-    shim_start(&run->shim, shim_path, &machine->libraries[0], options->mode, options->reuse);
-    if (!run->shim.has_backend)
+    setup.task = START_SHIM;
+    setup.library = run->library_workers[0].setup.library;
+    struct reply reply = worker_start(&run->shim_worker, "blaslift", setup);
+    if (reply.crashed)
+        exit(EXIT_FAILURE);
+    run->has_backend = reply.shim.has_backend;
+    if (!run->has_backend)
         warn_user("no usable GPU, so blaslift forwards every call; blaslift info says why");
 }
 
 static void stop(struct run *run) {
-    for (int i = 1; i < run->machine.library_count; i++)
+    for (int i = 0; i < run->machine.library_count; i++)
         worker_stop(&run->library_workers[i]);
+    worker_stop(&run->shim_worker);
     worker_stop(&run->cublas_worker);
     worker_stop(&run->nvblas_worker);
 }
 
-static void announce(const struct run *run, const struct shape *shape, const char *who) {
+static struct reply ask(struct run *run, struct worker *worker, const struct row *row,
+                        struct request request) {
     char text[256] = "";
-    append(text, sizeof text, "[%d/%d] %s: %s", (int)(shape - run->options.cases.shapes) + 1,
-           run->options.cases.count, shape->label, who);
+    append(text, sizeof text, "[%d/%d] %s: %s", (int)(row->shape - run->options.cases.shapes) + 1,
+           run->options.cases.count, row->shape->label, worker->name);
     progress(text);
+    request.options = &run->options;
+    request.shape = row->shape;
+    return worker_ask(worker, &request);
 }
 
-static void measure_here(struct run *run, struct row *row) {
-    const struct options *options = &run->options;
-    const struct library *library = &run->machine.libraries[0];
-    const struct signature *routine = row->shape->routine;
-    struct contender rival = library_contender(library, routine);
-    if (rival.failed) {
-        warn_user("%s is not measured: %s has no %s%s", row->shape->label, library->name,
-                  routine->name, is_lapack(routine) ? "; name a LAPACK with --lapack PATH" : "");
+/* These two return false after a crash. */
+static bool measure_library(struct run *run, struct row *row, int index) {
+    double best = best_cpu_ms(row, NEW) / 1e3;
+    double limit =
+        isnan(best) ? LONGEST_CALL_SECONDS : fmax(AFFORDABLE_CALL_SECONDS, HOPELESS_FACTOR * best);
+    struct reply reply = ask(run, &run->library_workers[index], row,
+                             (struct request){.task = MEASURE_LIBRARY, .limit = limit});
+    for (enum state state = NEW; state < STATE_COUNT; state++) {
+        row->cpu[index][state] = reply.timings[state];
+        if (isnan(best_cpu_ms(row, state)) || reply.timings[state].ms < best_cpu_ms(row, state))
+            row->fastest[state] = index;
+    }
+    return !reply.crashed;
+}
+
+static bool measure_lifted(struct run *run, struct row *row, enum task task) {
+    struct reply reply = ask(run, &run->shim_worker, row, (struct request){.task = task});
+    memcpy(row->lifted, reply.timings, sizeof row->lifted);
+    memcpy(row->routes, reply.routes, sizeof row->routes);
+    if (task == MEASURE_INTERLEAVED)
+        memcpy(row->cpu[0], reply.rival_timings, sizeof row->cpu[0]);
+    return !reply.crashed;
+}
+
+/* Measures blaslift and the library that it forwards to. A crash while they are interleaved is
+ * pinned on one of them by running them apart. */
+static void measure_pair(struct run *run, struct row *row) {
+    if (run->options.interleave && measure_lifted(run, row, MEASURE_INTERLEAVED))
         return;
-    }
-    struct problem problem;
-    problem_create(&problem, row->shape);
-    bool worthwhile = true;
-    if (!options->interleave) {
-        announce(run, row->shape, library->name);
-        library_measure(library, &problem, options->seconds, LONGEST_CALL_SECONDS, row->cpu[0]);
-        /* With no GPU, blaslift would only repeat that slow call many times. */
-        worthwhile = run->shim.has_backend || row->cpu[0][NEW].ms < 1e3 * AFFORDABLE_CALL_SECONDS;
-    }
-    /* Kept comes first, because the shim backs off from a matrix that it has seen change. */
-    for (int state = takes(routine, FIELD_a) ? KEPT : NEW; worthwhile && state >= NEW; state--) {
-        announce(run, row->shape, state == NEW ? "blaslift, new" : "blaslift, kept");
-        struct timing timings[2];
-        row->routes[state] = shim_measure(&run->shim, options->interleave ? &rival : NULL, &problem,
-                                          state, options->seconds, timings);
-        row->lifted[state] = timings[0];
-        if (options->interleave)
-            row->cpu[0][state] = timings[1];
-    }
-    problem_destroy(&problem);
-    wait_until_idle();
-}
-
-static void measure_other_libraries(struct run *run, struct row *row) {
-    struct request request = {
-        .task = MEASURE_LIBRARY, .shape = *row->shape, .seconds = run->options.seconds};
-    for (int i = 1; i < run->machine.library_count; i++) {
-        announce(run, row->shape, run->machine.libraries[i].name);
-        double best = best_cpu_ms(row, NEW) / 1e3;
-        request.limit = isnan(best) ? LONGEST_CALL_SECONDS
-                                    : fmax(AFFORDABLE_CALL_SECONDS, HOPELESS_FACTOR * best);
-        struct reply reply = worker_ask(&run->library_workers[i], &request);
-        for (enum state state = NEW; state < STATE_COUNT; state++) {
-            row->cpu[i][state] = reply.timings[state];
-            if (isnan(best_cpu_ms(row, state)) || reply.timings[state].ms < best_cpu_ms(row, state))
-                row->fastest[state] = i;
-        }
-    }
+    bool library_survives = measure_library(run, row, 0);
+    /* With no GPU, blaslift would only repeat a slow call many times, or a crash. */
+    if (!run->has_backend &&
+        (!library_survives || row->cpu[0][NEW].ms >= 1e3 * AFFORDABLE_CALL_SECONDS ||
+         (isnan(row->cpu[0][NEW].ms) && is_level3(row->shape->routine))))
+        return;
+    bool survives_alone = measure_lifted(run, row, MEASURE_SHIM);
+    row->crashed = library_survives && (!survives_alone || run->options.interleave);
 }
 
 static void measure_nvidia(struct run *run, struct row *row) {
     const struct gpu_facts *gpu = &run->machine.gpu;
     const struct signature *routine = row->shape->routine;
-    struct request request = {.shape = *row->shape, .seconds = run->options.seconds};
     if (gpu->cublas_version && !is_lapack(routine)) {
-        announce(run, row->shape, "cuBLAS");
-        request.task = MEASURE_CUBLAS;
-        row->cublas = worker_ask(&run->cublas_worker, &request).timings[NEW];
+        struct request request = {.task = MEASURE_CUBLAS};
+        row->cublas = ask(run, &run->cublas_worker, row, request).timings[NEW];
     }
     if (gpu->name[0] && run->options.nvblas && is_level3(routine)) {
-        announce(run, row->shape, "NVBLAS");
-        request.task = MEASURE_NVBLAS;
-        memcpy(request.cpu_blas, run->machine.libraries[0].blas_path, sizeof request.cpu_blas);
-        row->nvblas = worker_ask(&run->nvblas_worker, &request).timings[NEW];
+        struct request request = {.task = MEASURE_NVBLAS,
+                                  .library = {.blas = run->machine.libraries[0].blas_path}};
+        row->nvblas = ask(run, &run->nvblas_worker, row, request).timings[NEW];
     }
     /* The link carries both directions at once. */
     struct traffic traffic = traffic_of(row->shape);
@@ -190,8 +176,9 @@ static struct row measure_case(struct run *run, const struct shape *shape) {
                       .lifted = {UNMEASURED, UNMEASURED},
                       .cublas = UNMEASURED,
                       .nvblas = UNMEASURED};
-    measure_here(run, &row);
-    measure_other_libraries(run, &row);
+    measure_pair(run, &row);
+    for (int i = 1; i < run->machine.library_count; i++)
+        measure_library(run, &row, i);
     measure_nvidia(run, &row);
     row.wrong = row.cublas.wrong || row.nvblas.wrong;
     for (int state = 0; state < STATE_COUNT; state++) {
@@ -209,7 +196,7 @@ static bool run_all(struct run *run) {
     if (dlsym(RTLD_DEFAULT, "blaslift_counter"))
         quit(EXIT_USAGE, "blaslift is preloaded, which would taint its peers; unset LD_PRELOAD");
     const char *shim_path = paths_shim();
-    start(run, shim_path);
+    start(run);
     progress("");
     format->begin(options, &run->machine);
     bool right = true;
@@ -218,7 +205,7 @@ static bool run_all(struct run *run) {
         struct row row = measure_case(run, &options->cases.shapes[i]);
         progress("");
         format->row(options, &run->machine, &row);
-        right &= !row.wrong;
+        right &= !row.wrong && !row.crashed;
     }
     fflush(stdout);
     stop(run);

@@ -22,6 +22,7 @@ struct row {
     int fastest[STATE_COUNT]; /* the CPU library that ratios are taken against */
     double link_ms[STATE_COUNT];
     bool wrong;
+    bool crashed; /* blaslift did, and not the library that it forwards to */
 };
 
 static inline double best_cpu_ms(const struct row *row, enum state state) {

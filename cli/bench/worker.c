@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "paths.h"
 #include "util.h"
 
 static bool send_all(int socket, const void *message, size_t size) {
@@ -21,27 +22,63 @@ static bool receive_all(int socket, void *message, size_t size) {
     return TEMP_FAILURE_RETRY(recv(socket, message, size, MSG_WAITALL)) == (ssize_t)size;
 }
 
-/* `reply` lasts from one request to the next, and so holds the open library. */
-static void carry_out(const struct request *request, struct reply *reply) {
-    if (request->task == OPEN_LIBRARY) {
-        library_open(&reply->library, request->library);
-        wait_until_idle();
+static void measure_shim(const struct request *request, struct problem *problem,
+                         struct reply *reply) {
+    const struct signature *routine = request->shape->routine;
+    struct contender rival = library_contender(&reply->library, routine);
+    if (rival.failed) {
+        warn_user("%s is not measured: %s has no %s%s", request->shape->label, reply->library.name,
+                  routine->name, is_lapack(routine) ? "; name a LAPACK with --lapack PATH" : "");
         return;
     }
-    if (request->task == DESCRIBE_GPU) {
-        reply->gpu = gpu_describe(request->start_cublas);
-        return;
+    /* Kept comes first, because the shim backs off from a matrix that it has seen change. */
+    for (int state = takes(routine, FIELD_a) ? KEPT : NEW; state >= NEW; state--) {
+        struct timing pair[2] = {UNMEASURED, UNMEASURED};
+        reply->routes[state] =
+            shim_measure(&reply->shim, request->task == MEASURE_INTERLEAVED ? &rival : NULL,
+                         problem, state, request->options->seconds, pair);
+        reply->timings[state] = pair[0];
+        reply->rival_timings[state] = pair[1];
     }
+    wait_until_idle();
+}
+
+static void forget_measurements(struct reply *reply) {
+    for (int state = 0; state < STATE_COUNT; state++) {
+        reply->timings[state] = reply->rival_timings[state] = UNMEASURED;
+        reply->routes[state] = (struct route){0};
+    }
+}
+
+static void measure_shape(const struct request *request, struct reply *reply) {
+    double seconds = request->options->seconds;
     struct problem problem;
-    problem_create(&problem, &request->shape);
+    problem_create(&problem, request->shape);
+    forget_measurements(reply);
     if (request->task == MEASURE_LIBRARY)
-        library_measure(&reply->library, &problem, request->seconds, request->limit,
-                        reply->timings);
+        library_measure(&reply->library, &problem, seconds, request->limit, reply->timings);
     else if (request->task == MEASURE_CUBLAS)
-        reply->timings[NEW] = cublas_measure(&problem, request->seconds);
+        reply->timings[NEW] = cublas_measure(&problem, seconds);
+    else if (request->task == MEASURE_NVBLAS)
+        reply->timings[NEW] = nvblas_measure(&problem, seconds, request->library.blas);
     else
-        reply->timings[NEW] = nvblas_measure(&problem, request->seconds, request->cpu_blas);
+        measure_shim(request, &problem, reply);
     problem_destroy(&problem);
+}
+
+/* `reply` lasts from one request to the next, and so holds the open library and shim. */
+static void carry_out(const struct request *request, struct reply *reply) {
+    const struct options *options = request->options;
+    if (request->shape) {
+        measure_shape(request, reply);
+    } else if (request->task == DESCRIBE_GPU) {
+        reply->gpu = gpu_describe(options->cublas && options->cases.count);
+    } else if (request->task != NOTHING) {
+        library_open(&reply->library, request->library);
+        if (request->task == START_SHIM)
+            shim_start(&reply->shim, paths_shim(), &reply->library, options->mode, options->reuse);
+        wait_until_idle();
+    }
 }
 
 static _Noreturn void serve(int socket) {
@@ -55,19 +92,23 @@ static _Noreturn void serve(int socket) {
         if (!send_all(socket, &reply, sizeof reply))
             break;
     }
+    /* The shim writes its report at exit. */
+    if (reply.shim.handle)
+        exit(EXIT_SUCCESS);
     _exit(EXIT_SUCCESS);
 }
 
-struct worker worker_start(const char *name) {
+static void spawn(struct worker *worker) {
     int ends[2];
     fflush(NULL);
     pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
     if (process < 0)
-        quit(EXIT_FAILURE, "cannot start a process for %s: %s", name, strerror(errno));
+        quit(EXIT_FAILURE, "cannot start a process for %s: %s", worker->name, strerror(errno));
     close(ends[process ? 1 : 0]);
     if (process == 0)
         serve(ends[1]);
-    return (struct worker){name, process, ends[0]};
+    worker->process = process;
+    worker->socket = ends[0];
 }
 
 static int reap(struct worker *worker) {
@@ -80,20 +121,37 @@ static int reap(struct worker *worker) {
     return status;
 }
 
-struct reply worker_ask(struct worker *worker, const struct request *request) {
+static struct reply exchange(struct worker *worker, const struct request *request) {
     struct reply reply;
-    if (worker->process) {
-        if (send_all(worker->socket, request, sizeof *request) &&
-            receive_all(worker->socket, &reply, sizeof reply))
+    if (send_all(worker->socket, request, sizeof *request) &&
+        receive_all(worker->socket, &reply, sizeof reply))
+        return reply;
+    int status = reap(worker);
+    warn_user("%s%s %s on %s%s%s", worker->name,
+              request->task == MEASURE_INTERLEAVED ? " or the library interleaved with it" : "",
+              WIFSIGNALED(status) ? "crashed" : "exited",
+              request->shape ? request->shape->label : "starting", WIFSIGNALED(status) ? ": " : "",
+              WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+    reply = (struct reply){.crashed = true,
+                           .library = {.error = "its process ended"},
+                           .gpu = {.up_rate = NAN, .down_rate = NAN}};
+    forget_measurements(&reply);
+    return reply;
+}
+
+struct reply worker_start(struct worker *worker, const char *name, struct request setup) {
+    *worker = (struct worker){.name = name, .setup = setup};
+    spawn(worker);
+    return exchange(worker, &setup);
+}
+
+struct reply worker_ask(struct worker *worker, const struct request *request) {
+    if (!worker->process) {
+        struct reply reply = worker_start(worker, worker->name, worker->setup);
+        if (reply.crashed)
             return reply;
-        int status = reap(worker);
-        warn_user("%s is not measured from here on: its process %s%s", worker->name,
-                  WIFSIGNALED(status) ? "died: " : "exited",
-                  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
     }
-    return (struct reply){.library = {.error = "its process ended"},
-                          .gpu = {.up_rate = NAN, .down_rate = NAN},
-                          .timings = {UNMEASURED, UNMEASURED}};
+    return exchange(worker, request);
 }
 
 void worker_stop(struct worker *worker) {

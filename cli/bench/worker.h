@@ -1,39 +1,55 @@
-/* Child processes that measure one peer each. They wait for requests, so one runs at a time. */
+/* Child processes that measure one contender each. They wait for requests, so one runs at a time.
+ * The parent loads no library and starts no thread, so it can replace a worker that crashes. */
 #ifndef BLASLIFT_BENCH_WORKER_H
 #define BLASLIFT_BENCH_WORKER_H
 
 #include <sys/types.h>
 
+#include "lifted.h"
 #include "nvidia.h"
+#include "options.h"
 
-enum task { OPEN_LIBRARY, MEASURE_LIBRARY, DESCRIBE_GPU, MEASURE_CUBLAS, MEASURE_NVBLAS };
+enum task {
+    NOTHING,
+    OPEN_LIBRARY,
+    START_SHIM, /* over the library, which it opens */
+    DESCRIBE_GPU,
+    MEASURE_LIBRARY,
+    MEASURE_SHIM,
+    MEASURE_INTERLEAVED,
+    MEASURE_CUBLAS,
+    MEASURE_NVBLAS
+};
 
 /* Pointers in a request must be older than the worker, which is a copy of this process. */
 struct request {
     enum task task;
+    const struct options *options;
+    const struct shape *shape; /* for the tasks that measure */
     struct library_choice library;
-    bool start_cublas;
-    struct shape shape;
-    double seconds, limit;
-    char cpu_blas[PATH_MAX];
+    double limit;
 };
 
 struct reply {
+    bool crashed; /* then everything else is unmeasured */
     struct library library;
+    struct shim shim;
     struct gpu_facts gpu;
-    struct timing timings[STATE_COUNT];
+    struct timing timings[STATE_COUNT], rival_timings[STATE_COUNT];
+    struct route routes[STATE_COUNT];
 };
 
 struct worker {
     const char *name;
-    pid_t process; /* 0 once it has ended */
+    struct request setup; /* what each new process is asked first */
+    pid_t process;        /* 0 while there is none */
     int socket;
 };
 
-/* Call before this process loads a library or starts a thread. */
-struct worker worker_start(const char *name);
+/* Starts a process and returns its reply to `setup`. */
+struct reply worker_start(struct worker *worker, const char *name, struct request setup);
 
-/* If the worker has ended, everything in the reply is unmeasured. */
+/* Tells the user if the process crashes. The next request then gets a new one. */
 struct reply worker_ask(struct worker *worker, const struct request *request);
 
 void worker_stop(struct worker *worker);

@@ -29,6 +29,17 @@ with_fault() {
         run --separate-stderr bench --mode cpu "${REFERENCE[@]}" --blas "$WRONG_BLAS" "${@:2}"
 }
 
+# over_crashing_library ARGUMENT...: blaslift forwards to a library that crashes on the first case.
+over_crashing_library() {
+    require_file "$WRONG_BLAS"
+    FAULT=crash REAL_LIBRARY=$REFERENCE_LAPACK_DIR/liblapack.so.3 \
+        run -0 --separate-stderr bench --json --blas "$WRONG_BLAS" "$@" stbsv:n=40/50
+    assert_contains "$stderr" "libwrong_blas.so crashed on stbsv:n=40: Segmentation fault"
+    echo "$output" >"$REPORT"
+    assert_report '.cases[0].new.libraries_ms[0] == null and .cases[1].new.libraries_ms[0] > 0
+        and .cases[1].new.speedup > 0'
+}
+
 # in_all FAMILY...: the routines in four precisions, as a slash list.
 in_all() {
     local family names=() IFS=/
@@ -116,12 +127,23 @@ every_routine() {
     done
 }
 
-@test "bench outlives a peer that dies" {
-    with_fault crash --json sscal:n=40/50
+@test "bench names a library that crashes on a case, and times it on the next" {
+    with_fault crash --json sscal:n=30/40/50
     assert_equal "$status" 0
-    assert_contains "$stderr" "its process died"
+    assert_contains "$stderr" "libwrong_blas.so crashed on sscal:n=40: Segmentation fault"
     echo "$output" >"$REPORT"
-    assert_report '[.cases[].new.libraries_ms | .[0] > 0 and .[1] == null] == [true, true]'
+    assert_report '[.cases[].new.libraries_ms | map(. != null)]
+        == [[true, true], [true, false], [true, true]]'
+}
+
+@test "bench outlives a crash of the library that blaslift forwards to" {
+    over_crashing_library "${REFERENCE[@]}"
+    assert_report '.cases[0].new | .speedup > 0 and .fastest == "reference" and .gpu == .calls'
+    over_crashing_library --interleave
+    assert_report '.cases[0].new | .blaslift_ms > 0 and .speedup == null'
+    over_crashing_library --mode cpu
+    assert_contains "$stderr" "blaslift crashed on stbsv:n=40"
+    assert_report '.cases[0].new.blaslift_ms == null'
 }
 
 @test "bench measures what the preload adds to a process" {

@@ -54,12 +54,17 @@ double steady_saving(const struct costs *costs, const struct outlook *outlook) {
 }
 
 /* Changing sides costs something even where their times are equal. */
+static double trial_call_cost(double slower, double faster) {
+    return greater(slower - faster, faster / 2);
+}
+
+/* A trial pays call by call, so one that overruns its price puts off the next. */
 static bool can_afford_trial(struct costs *costs, int calls, double slower, double faster,
                              double extra) {
-    double price = calls * greater(slower - faster, faster / 2) + extra;
+    double price = calls * trial_call_cost(slower, faster) + extra;
     if (costs->credit < price)
         return false;
-    costs->credit = 0;
+    costs->credit = price;
     return true;
 }
 
@@ -72,16 +77,20 @@ enum reason choose_side(struct costs *costs, const struct outlook *outlook) {
         return REASON_measuring;
     if (costs->cpu_trial > 0) {
         costs->cpu_trial--;
+        costs->credit -= trial_call_cost(cpu, later);
         return REASON_measuring;
     }
     if (costs->gpu_trial > 0) {
         costs->gpu_trial--;
+        costs->credit -= trial_call_cost(now, cpu);
         return REASON_NONE;
     }
-    /* Rent or buy: upload once the calls that it would have sped up have paid for it. */
+    /* Rent or buy: upload once the calls that it would have sped up have paid for it. The debt
+     * raises that bar until it is beyond the life of matrices that change too soon. */
     double saving = steady_saving(costs, outlook);
-    bool upload_pays = saving > 0 && outlook->repeats * saving >= now - cpu;
+    bool upload_pays = saving > 0 && outlook->repeats * saving >= now - cpu + costs->debt;
     if (MARGIN * now < cpu || upload_pays) {
+        costs->debt = greater(costs->debt + now - cpu, 0);
         if (can_afford_trial(costs, CPU_TRIAL, cpu, later, 0))
             costs->cpu_trial = CPU_TRIAL;
         return REASON_NONE;

@@ -26,6 +26,8 @@ struct costs {
      */
     double credit;
     int cpu_trial, gpu_trial;
+    /* Seconds lost on uploads that later calls have not won back. */
+    double debt;
 };
 
 struct outlook {

@@ -10,6 +10,7 @@
 #include "core/pool.h"
 #include "core/transfer.h"
 #include "os/backend_file.h"
+#include "os/clock.h"
 #include "os/log.h"
 #include "os/real_loader.h"
 #include "os/report.h"
@@ -35,6 +36,8 @@ static _Thread_local int cancel_state;
 static _Atomic bool is_open, has_dense, lacks_dense, is_starting;
 /* The process in which a start began. */
 static _Atomic pid_t owner;
+/* When the start that is under way began, or 0. */
+static _Atomic double start_began;
 /* Why the device will never serve again. */
 static _Atomic enum reason ended = REASON_NONE;
 
@@ -86,6 +89,7 @@ static void after_fork_in_child(void) {
         owner = 0;
     is_forked();
     is_starting = false;
+    start_began = 0;
     pthread_mutex_init(&device_lock, NULL);
     pthread_mutex_init(&start_lock, NULL);
 }
@@ -179,6 +183,7 @@ static void start(bool needs_dense) {
     if (settled_state(needs_dense) != REASON_too_little_work)
         return;
     sigset_t signals;
+    start_began = clock_seconds();
     struct loader_state loader = loader_enter();
     pthread_mutex_lock(&start_lock);
     owner = getpid();
@@ -193,6 +198,7 @@ static void start(bool needs_dense) {
     atexit(before_exit);
     pthread_mutex_unlock(&start_lock);
     loader_leave(&loader);
+    start_began = 0;
 }
 
 enum reason device_readiness(bool needs_dense) {
@@ -235,7 +241,6 @@ void device_start_in_background(bool needs_dense) {
 
 /* The program's reset freed all of our device memory. */
 static void forget_device(void) {
-    kept_drop_all();
     pool_forget();
     transfer_restart();
     is_open = has_dense = false;
@@ -247,10 +252,25 @@ static void unlock_device(void) {
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-static bool lock_device(bool wait) {
+static bool is_start_stuck(void) {
+    double began = start_began;
+    return began > 0 && clock_seconds() - began > PATIENCE_SECONDS;
+}
+
+enum wait { WAIT_NEVER, WAIT_UNLESS_START_IS_STUCK, WAIT_ALWAYS };
+
+static bool take_device_lock(enum wait wait) {
+    if (pthread_mutex_trylock(&device_lock) == 0)
+        return true;
+    while (wait == WAIT_ALWAYS || (wait == WAIT_UNLESS_START_IS_STUCK && !is_start_stuck()))
+        if (lock_patiently(&device_lock))
+            return true;
+    return false;
+}
+
+static bool lock_device(enum wait wait) {
     watch_process_once();
-    if (holds_device ||
-        (wait ? pthread_mutex_lock(&device_lock) : pthread_mutex_trylock(&device_lock)) != 0)
+    if (holds_device || !take_device_lock(wait))
         return false;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     holds_device = true;
@@ -258,7 +278,7 @@ static bool lock_device(bool wait) {
 }
 
 bool device_hold_for_pointers(void) {
-    if (is_forked() || !lock_device(true))
+    if (is_forked() || !lock_device(WAIT_ALWAYS))
         return false;
     start(false);
     /* Even a backend that could not open may be able to reach the program's memory. */
@@ -270,7 +290,7 @@ bool device_hold_for_pointers(void) {
 enum reason device_acquire(bool needs_dense, bool wait_for_other_threads) {
     if (is_forked() || ended != REASON_NONE)
         return ended;
-    if (!lock_device(wait_for_other_threads))
+    if (!lock_device(wait_for_other_threads ? WAIT_UNLESS_START_IS_STUCK : WAIT_NEVER))
         return REASON_busy;
     for (;;) {
         start(needs_dense);

@@ -10,6 +10,7 @@ enum { MOST_SPARES = 48, ALIGNMENT = 256 };
 static struct block spares[MOST_SPARES]; /* oldest first */
 static int spare_count;
 static size_t cap, allocated, spare_bytes;
+static bool is_forgetting;
 
 void pool_set_cap(size_t bytes) {
     cap = bytes;
@@ -68,6 +69,8 @@ enum status pool_take(size_t bytes, struct block *block) {
 }
 
 void pool_give(struct block *block) {
+    if (is_forgetting)
+        *block = (struct block){0};
     if (!block->memory)
         return;
     while (spare_count == MOST_SPARES || (spare_count > 0 && spare_bytes > cap / 4))
@@ -82,6 +85,10 @@ void pool_trim(void) {
         free_oldest_spare();
 }
 
+/* Nothing may be freed, since the old addresses may be the program's by now. */
 void pool_forget(void) {
+    is_forgetting = true;
+    kept_drop_all();
+    is_forgetting = false;
     spare_count = 0, allocated = spare_bytes = 0;
 }

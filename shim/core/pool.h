@@ -18,8 +18,10 @@ enum status pool_take(size_t bytes, struct block *block);
 /* No queued work may still use the block. Empties it; an empty block is accepted. */
 void pool_give(struct block *block);
 
-/* Empty the pool: by freeing its spare blocks, or because the device has already. */
+/* Frees the spare blocks. */
 void pool_trim(void);
+
+/* Drops every block and kept matrix, after the device has freed them itself. */
 void pool_forget(void);
 
 #endif

@@ -32,15 +32,15 @@ struct operand operand_block(const struct operand *operand, struct range rows,
 }
 
 char *operand_at(const struct operand *operand, int64_t row, int64_t column) {
-    int64_t offset = row * operand->row_step;
+    /* As unsigned integers, since an operand that is not referenced may be NULL, or absurd. */
+    uintptr_t offset = (uintptr_t)row * (uintptr_t)operand->row_step;
     if (operand->storage == STORAGE_PACKED_UPPER)
-        offset += column * (column + 1) / 2;
+        offset += (uintptr_t)(column * (column + 1) / 2);
     else if (operand->storage == STORAGE_PACKED_LOWER)
-        offset += column * (2 * operand->rows - column - 1) / 2;
+        offset += (uintptr_t)(column * (2 * operand->rows - column - 1) / 2);
     else
-        offset += column * operand->column_step;
-    /* As integers, since an operand that is not referenced may be NULL. */
-    return (char *)((uintptr_t)operand->origin + (uintptr_t)(offset * operand->element_bytes));
+        offset += (uintptr_t)column * (uintptr_t)operand->column_step;
+    return (char *)((uintptr_t)operand->origin + offset * (uintptr_t)operand->element_bytes);
 }
 
 /* A unit diagonal is always the band's edge, so leaving it out narrows the band. */
@@ -69,18 +69,21 @@ bool operand_is_rectangle(const struct operand *operand) {
            operand->above >= operand->columns - 1;
 }
 
-/* The elements of a rows x columns matrix that lie beyond its first `diagonals` subdiagonals. */
-static int64_t elements_beyond(int64_t rows, int64_t columns, int64_t diagonals) {
-    int64_t height = rows - 1 - diagonals, width = least(height, columns);
-    return height <= 0 ? 0 : width * height - width * (width - 1) / 2;
+/* The elements on the first `diagonals` subdiagonals of a rows x columns matrix. They are counted
+ * directly, since rows * columns can overflow for a band that fits in memory. */
+static int64_t elements_below(int64_t rows, int64_t columns, int64_t diagonals) {
+    diagonals = least(diagonals, rows - 1);
+    int64_t whole = clamp(rows - columns, 0, diagonals), cut = diagonals - whole;
+    return whole * columns + cut * (rows - whole) - cut * (cut + 1) / 2;
 }
 
 int64_t operand_elements(const struct operand *operand) {
     int64_t rows = operand->rows, columns = operand->columns;
     if (range_size(operand_columns(operand)) == 0)
         return 0;
-    return rows * columns - elements_beyond(rows, columns, lowest_diagonal(operand)) -
-           elements_beyond(columns, rows, highest_diagonal(operand));
+    return (operand->unit_diagonal ? 0 : least(rows, columns)) +
+           elements_below(rows, columns, operand->below) +
+           elements_below(columns, rows, operand->above);
 }
 
 struct span operand_span(const struct operand *operand) {

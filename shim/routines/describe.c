@@ -47,8 +47,7 @@ enum reason describe(const struct call *call, struct description *d) {
         return REASON_illegal_argument;
     d->problem.alpha = read_scalar(call->alpha, precision, d->variant & REAL_ALPHA);
     d->problem.beta = read_scalar(call->beta, precision, d->variant & REAL_BETA);
-    enum reason reason = routines[call->routine].describe(d);
-    return d->complaint.argument ? REASON_illegal_argument : reason;
+    return routines[call->routine].describe(d);
 }
 
 enum symmetry symmetry_of(const struct description *d) {
@@ -80,6 +79,9 @@ static bool is_finite(struct scalar value) {
 enum reason conclude(struct description *d, enum operation operation) {
     struct problem *problem = &d->problem;
     problem->operation = operation;
+    /* Such a call's sizes may be too absurd to count with. */
+    if (d->complaint.argument)
+        return REASON_illegal_argument;
     if (problem->c.rows <= 0 || problem->c.columns <= 0)
         return REASON_nothing_to_do;
     bool has_beta = operation == OPERATION_PRODUCT || problem_is_update(problem);

@@ -19,6 +19,9 @@ void take_band(struct description *d, int64_t rows, int64_t columns, int64_t bel
                const char *rule);
 void take_pivots(struct description *d, int64_t count);
 
+/* Stops at INT64_MAX, so that an absurd width fails the check of lda. */
+int64_t sum_of_widths(int64_t a, int64_t b);
+
 /* These honour uplo and diag. */
 void take_triangle(struct description *d, struct operand *operand, size_t array, int64_t order);
 void take_band_triangle(struct description *d);

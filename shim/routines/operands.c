@@ -31,10 +31,15 @@ void take_matrix(struct description *d, struct operand *operand, size_t array, i
                                                                   : "at least max(1, rows)");
 }
 
+int64_t sum_of_widths(int64_t a, int64_t b) {
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
 void take_band(struct description *d, int64_t rows, int64_t columns, int64_t below, int64_t above,
                const char *rule) {
     struct operand *a = &d->problem.a;
-    int64_t lda = checked_leading_dimension(d, ARGUMENT(a), below + above + 1, rule);
+    int64_t lda = checked_leading_dimension(d, ARGUMENT(a),
+                                            sum_of_widths(sum_of_widths(below, above), 1), rule);
     int64_t stored_below = d->row_major ? above : below;
     int64_t stored_above = d->row_major ? below : above;
     take_array(d, a, ARGUMENT(a), d->row_major ? columns : rows, d->row_major ? rows : columns);

@@ -1,0 +1,90 @@
+/* Mode auto as a program sees it. */
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "process/isolated.h"
+
+extern unsigned slow_blas_microseconds;
+
+/* The slow library takes hundreds of times as long as either backend. */
+enum { ORDER = 256, SLOW_MICROSECONDS = 50000, PATIENCE = 1000 };
+
+static int64_t count(const char *key) {
+    return blaslift_counter("sgbmv", key);
+}
+
+static bool backend_is_loaded(void) {
+    return dlopen(getenv("BLASLIFT_BACKEND"), RTLD_NOW | RTLD_NOLOAD) != NULL;
+}
+
+static struct band band_on_gpu(void) {
+    slow_blas_microseconds = SLOW_MICROSECONDS;
+    struct band band = band_new(ORDER);
+    for (int calls = 0; !band_check_counts(&band, "gpu"); calls++)
+        REQUIRE(calls < PATIENCE, "no call was offloaded");
+    return band;
+}
+
+static void a_short_program_loads_no_backend(void) {
+    slow_blas_microseconds = 1000;
+    struct band band = band_new(ORDER);
+    for (int i = 0; i < 3; i++)
+        assert_true(band_check_counts(&band, "too_little_work"));
+    assert_false(backend_is_loaded());
+}
+
+static void a_fast_library_keeps_its_calls(void) {
+    enum { CALLS = 2000 };
+    struct band band = band_new(8);
+    for (int i = 0; i < CALLS; i++)
+        band_check(&band);
+    assert_true(count("cpu_faster") > CALLS / 2);
+    assert_false(backend_is_loaded());
+}
+
+static void a_slow_library_loses_them_and_edits_count(void) {
+    enum { CALLS = 100 };
+    struct band band = band_on_gpu();
+    assert_true(count("too_little_work") > 0 && count("starting") > 0);
+    for (int i = 0; i < CALLS; i++) {
+        float *element = &band.a[BAND_FIRST + 7 * i];
+        if (i % 10 == 9)
+            *element = band_other_value(*element);
+        band_check(&band);
+    }
+    assert_true(count("gpu") > CALLS * 9 / 10);
+    assert_true(count("reused") > CALLS / 2);
+}
+
+static void a_rejected_matrix_rests_until_it_changes(void) {
+    enum { CALLS = 12 };
+    static float x[ORDER], y[ORDER];
+    struct band band = band_on_gpu();
+    for (int i = 0; i < ORDER; i++)
+        x[i] = i == ORDER / 2 ? NAN : 1;
+    int64_t operations = 0, attempts = 0;
+    long (*operations_so_far)(void) = host_backend_function("host_backend_operations");
+    for (int i = 0; i < CALLS; i++) {
+        operations = operations_so_far();
+        band_multiply(&band, x, y);
+        attempts += operations_so_far() > operations;
+        assert_true(isnan(y[ORDER / 2]) && isfinite(y[0]));
+    }
+    assert_int_equal(attempts, 2);
+    band = band_at(band.a, ORDER);
+    assert_true(band_check_counts(&band, "gpu"));
+}
+
+int main(void) {
+    harness_use_host_backend();
+    harness_start();
+    setenv("BLASLIFT_MODE", "auto", 1);
+    ADD_ISOLATED("auto", a_short_program_loads_no_backend);
+    ADD_ISOLATED("auto", a_fast_library_keeps_its_calls);
+    ADD_ISOLATED("auto", a_slow_library_loses_them_and_edits_count);
+    ADD_ISOLATED("auto", a_rejected_matrix_rests_until_it_changes);
+    return harness_run("auto");
+}

@@ -1,0 +1,75 @@
+/* Moments in the device's life that need a library of their own. */
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "blaslift.h"
+#include "kept/band.h"
+#include "process/isolated.h"
+
+static const char *beside_program(const char *name) {
+    static char path[PATH_MAX + 64];
+    char program[PATH_MAX] = "";
+    assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
+    snprintf(path, sizeof path, "%s/%s", dirname(program), name);
+    return path;
+}
+
+static void a_reset_frees_nothing_twice(void) {
+    setenv("WRAPPED_BACKEND", beside_program("../lib/blaslift/host.so"), 1);
+    setenv("BLASLIFT_BACKEND", beside_program("resettable_backend.so"), 1);
+    setenv("BLASLIFT_MEMORY", "512k", 1);
+    struct band band;
+    for (int i = 0; i < 4; i++) {
+        band = band_new(BAND_ORDER);
+        band_check_changed(&band);
+    }
+    *(bool *)host_backend_function("device_is_reset") = true;
+    band_check_changed(&band);
+    assert_true(band_check_counts(&band, "reused"));
+    assert_int_equal(*(int *)host_backend_function("releases_after_reset"), 0);
+}
+
+static sem_t is_loading;
+static struct band plugins_band;
+
+__attribute__((visibility("default"))) void while_loading(void) {
+    sem_post(&is_loading);
+    /* Meanwhile the other thread takes the device, and waits for the loader. */
+    usleep(200000);
+    band_check(&plugins_band);
+    band_check(&plugins_band);
+}
+
+static void *load_plugin(void *unused) {
+    (void)unused;
+    return dlopen(beside_program("calling_plugin.so"), RTLD_NOW);
+}
+
+static void a_constructor_calls_while_another_thread_starts(void) {
+    setenv("BLASLIFT_MIN_BYTES", "1k", 1);
+    struct band small = band_new(4), large = band_new(BAND_ORDER);
+    plugins_band = band_new(BAND_ORDER);
+    assert_true(band_check_counts(&small, "small"));
+    pthread_t loader;
+    void *plugin;
+    sem_init(&is_loading, 0, 0);
+    assert_int_equal(pthread_create(&loader, NULL, load_plugin, NULL), 0);
+    sem_wait(&is_loading);
+    assert_true(band_check_counts(&large, "gpu"));
+    assert_int_equal(pthread_join(loader, &plugin), 0);
+    assert_non_null(plugin);
+}
+
+int main(void) {
+    harness_use_host_backend();
+    harness_start();
+    ADD_ISOLATED("device", a_reset_frees_nothing_twice);
+    ADD_ISOLATED("device", a_constructor_calls_while_another_thread_starts);
+    return harness_run("device");
+}

@@ -1,0 +1,29 @@
+# The core's pure parts, compiled into their tests.
+set(core ${PROJECT_SOURCE_DIR}/shim/core)
+add_c_test(choice_test LABEL unit STANDALONE LIBRARIES process_support SOURCES
+  unit/choice_test.c unit/machine.c
+  ${core}/choice.c ${core}/cost_model.c ${core}/operand.c ${core}/routing.c ${core}/shortcut.c)
+file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shim/routines/*.c)
+add_c_test(geometry_test LABEL unit STANDALONE LIBRARIES test_support SOURCES
+  unit/geometry_test.c ${core}/image.c ${core}/operand.c ${descriptions})
+
+# The core from outside.
+add_c_test(streaming_test LABEL backend LIBRARIES test_support SOURCES routing/streaming_test.c)
+add_c_test(explanations_test LABEL unit LIBRARIES test_support SOURCES routing/explanations_test.c)
+add_c_test(device_test LABEL unit LIBRARIES process_support SOURCES routing/device_test.c)
+if(BLASLIFT_SANITIZE)
+  set_tests_properties(streaming_test PROPERTIES ENVIRONMENT TEST_SCALE=0)
+endif()
+
+foreach(library resettable_backend calling_plugin slow_blas)
+  add_library(${library} SHARED routing/${library}.c)
+  set_target_properties(${library} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/c_tests)
+  target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR}/shim)
+  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS})
+endforeach()
+add_dependencies(device_test resettable_backend calling_plugin)
+
+add_c_test(auto_test LABEL unit STANDALONE SOURCES routing/auto_test.c
+  LIBRARIES process_support blaslift slow_blas ${TEST_BLAS_LIBRARY})
+target_link_options(auto_test PRIVATE LINKER:--no-as-needed)

@@ -1,0 +1,142 @@
+/* Mode auto on fixed machine profiles. Each test has a process, since routing never forgets. */
+#include <math.h>
+
+#include "process/isolated.h"
+#include "unit/machine.h"
+
+enum { CALLS = 20000, SETTLING = 2000 };
+/* What a program may lose once routing has settled, and over a whole run. */
+static const double SETTLED_LOSS = 1.03, WHOLE_LOSS = 1.05;
+
+static struct profile as_predicted(double cpu, int uses) {
+    return (struct profile){
+        .cpu = cpu, .gpu_kept = 1, .gpu_new = predicted_new_ratio(), .uses = uses};
+}
+
+/* `best` is the faster side's time for a call, as a share of the CPU's. */
+static void require_within(struct tally tally, double best, double loss) {
+    double ratio = tally.seconds / (best * tally.cpu_only_seconds);
+    REQUIRE(ratio <= loss, "%.3f times the best, with %d of %d calls on the GPU", ratio, tally.gpu,
+            tally.calls);
+}
+
+static void require_settles(struct profile profile) {
+    double gpu = profile.uses == 1 ? profile.gpu_new : profile.gpu_kept;
+    simulate(profile, SETTLING);
+    require_within(simulate(profile, CALLS), fmin(gpu / profile.cpu, 1), SETTLED_LOSS);
+}
+
+/* Starts the GPU by a program that gains from it. */
+static void start_gpu(void) {
+    require_settles(as_predicted(2, 0));
+}
+
+static void a_fast_cpu_never_starts_the_gpu(void) {
+    struct tally tally = simulate(as_predicted(0.5, 0), CALLS);
+    assert_int_equal(tally.reasons[REASON_cpu_faster], CALLS - 1);
+    assert_int_equal(starts_requested, 0);
+}
+
+static void the_start_waits_until_it_would_have_paid(void) {
+    struct profile slow_cpu = as_predicted(20, 0);
+    int calls = (int)(0.25 / (slow_cpu.cpu * predicted_kept_seconds()));
+    assert_int_equal(simulate(slow_cpu, calls).reasons[REASON_too_little_work], calls);
+    assert_int_equal(starts_requested, 0);
+    struct tally tally = simulate(slow_cpu, calls + CALLS_TO_START);
+    assert_int_equal(starts_requested, 1);
+    assert_int_equal(tally.reasons[REASON_starting], CALLS_TO_START);
+    assert_true(tally.gpu > 0);
+}
+
+static void a_very_long_call_waits_for_the_start(void) {
+    assert_int_equal(simulate(as_predicted(2 / predicted_kept_seconds(), 1), 3).gpu, 2);
+    assert_int_equal(starts_requested, 0);
+}
+
+static void a_slow_cpu_loses_even_new_matrices(void) {
+    require_settles(as_predicted(4 * predicted_new_ratio(), 1));
+}
+
+static void a_slow_link_is_crossed_for_a_kept_matrix(void) {
+    require_settles((struct profile){.cpu = 5, .gpu_kept = 1, .gpu_new = 100});
+}
+
+static void a_slow_link_is_not_crossed_for_new_matrices(void) {
+    double predicted = predicted_new_ratio();
+    require_settles((struct profile){2 * predicted, 1, 5 * predicted, .uses = 1});
+}
+
+static void a_prediction_ten_times_too_hopeful(void) {
+    struct profile profile = {.cpu = 3, .gpu_kept = 10, .gpu_new = 10 * predicted_new_ratio()};
+    struct tally whole = simulate(profile, SETTLING);
+    assert_true(whole.gpu > 0);
+    require_within(whole, 1, WHOLE_LOSS);
+    require_settles(profile);
+}
+
+static void the_gpu_slows_down_and_recovers(void) {
+    require_settles(as_predicted(4, 0));
+    require_settles((struct profile){.cpu = 4, .gpu_kept = 8, .gpu_new = 80});
+    simulate(as_predicted(4, 0), SETTLING);
+    require_settles(as_predicted(4, 0));
+}
+
+static void the_cpu_speeds_up_and_slows_down(void) {
+    require_settles(as_predicted(4, 0));
+    require_settles(as_predicted(0.5, 0));
+    require_settles(as_predicted(4, 0));
+}
+
+static void the_matrix_starts_and_stops_changing(void) {
+    require_settles(as_predicted(4, 0));
+    require_settles(as_predicted(4, 1));
+    require_settles(as_predicted(4, 0));
+}
+
+/* The worst program for rent-or-buy changes its matrix just after each upload. */
+static void uploads_that_never_pay_are_given_up(void) {
+    start_gpu();
+    for (int uses = 2; uses <= 12; uses++) {
+        harness_context("%d uses of each matrix", uses);
+        require_within(simulate(as_predicted(4, uses), CALLS), 1, SETTLED_LOSS);
+    }
+    require_settles(as_predicted(4, 0));
+}
+
+static void matrices_that_last_are_uploaded_each_time(void) {
+    start_gpu();
+    require_within(simulate(as_predicted(4, 100), CALLS), 0.25, 1.6);
+}
+
+/* Such a trial is priced for a kept matrix, and then meets new ones. */
+static void trials_stay_cheap_when_repeats_are_rare(void) {
+    start_gpu();
+    struct profile profile = {.cpu = 2, .gpu_kept = 1, .gpu_new = 60, .uses = 2, .rare_repeat = 10};
+    require_within(simulate(profile, 10 * CALLS), 1, SETTLED_LOSS);
+}
+
+static void rejected_results_are_seldom_tried_again(void) {
+    struct profile profile = as_predicted(4, 0);
+    profile.rejects = true;
+    struct tally tally = simulate(profile, CALLS);
+    assert_in_range(tally.gpu, 2, 12);
+    require_within(tally, 1, SETTLED_LOSS);
+}
+
+int main(void) {
+    ADD_ISOLATED("start", a_fast_cpu_never_starts_the_gpu);
+    ADD_ISOLATED("start", the_start_waits_until_it_would_have_paid);
+    ADD_ISOLATED("start", a_very_long_call_waits_for_the_start);
+    ADD_ISOLATED("settles", a_slow_cpu_loses_even_new_matrices);
+    ADD_ISOLATED("settles", a_slow_link_is_crossed_for_a_kept_matrix);
+    ADD_ISOLATED("settles", a_slow_link_is_not_crossed_for_new_matrices);
+    ADD_ISOLATED("settles", a_prediction_ten_times_too_hopeful);
+    ADD_ISOLATED("settles", matrices_that_last_are_uploaded_each_time);
+    ADD_ISOLATED("reconsiders", the_gpu_slows_down_and_recovers);
+    ADD_ISOLATED("reconsiders", the_cpu_speeds_up_and_slows_down);
+    ADD_ISOLATED("reconsiders", the_matrix_starts_and_stops_changing);
+    ADD_ISOLATED("losses", uploads_that_never_pay_are_given_up);
+    ADD_ISOLATED("losses", trials_stay_cheap_when_repeats_are_rare);
+    ADD_ISOLATED("losses", rejected_results_are_seldom_tried_again);
+    return harness_run("choice");
+}

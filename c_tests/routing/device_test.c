@@ -20,9 +20,27 @@ static const char *beside_program(const char *name) {
     return path;
 }
 
-static void a_reset_frees_nothing_twice(void) {
+static void use_probing_backend(void) {
     setenv("WRAPPED_BACKEND", beside_program("../lib/blaslift/host.so"), 1);
-    setenv("BLASLIFT_BACKEND", beside_program("resettable_backend.so"), 1);
+    setenv("BLASLIFT_BACKEND", beside_program("probing_backend.so"), 1);
+}
+
+/* As a band solve does, for each batch of right-hand sides, when its matrix is on the device. */
+static void data_derived_from_no_kept_matrix_lasts_one_run(void) {
+    void sscal_(const int *n, const float *alpha, float *x, const int *incx);
+    use_probing_backend();
+    *(int *)host_backend_function("derived_needs") = 100;
+    float x = 1;
+    for (int call = 1; call <= 2; call++) {
+        sscal_(&(int){1}, &(float){2}, &x, &(int){1});
+        assert_int_equal(blaslift_counter("sscal", "gpu"), call);
+        assert_int_equal(*(int *)host_backend_function("derived_builds"), call);
+    }
+    assert_true(x == 4);
+}
+
+static void a_reset_frees_nothing_twice(void) {
+    use_probing_backend();
     setenv("BLASLIFT_MEMORY", "512k", 1);
     struct band band;
     for (int i = 0; i < 4; i++) {
@@ -69,6 +87,7 @@ static void a_constructor_calls_while_another_thread_starts(void) {
 int main(void) {
     harness_use_host_backend();
     harness_start();
+    ADD_ISOLATED("device", data_derived_from_no_kept_matrix_lasts_one_run);
     ADD_ISOLATED("device", a_reset_frees_nothing_twice);
     ADD_ISOLATED("device", a_constructor_calls_while_another_thread_starts);
     return harness_run("device");

@@ -15,14 +15,14 @@ if(BLASLIFT_SANITIZE)
   set_tests_properties(streaming_test PROPERTIES ENVIRONMENT TEST_SCALE=0)
 endif()
 
-foreach(library resettable_backend calling_plugin slow_blas)
+foreach(library probing_backend calling_plugin slow_blas)
   add_library(${library} SHARED routing/${library}.c)
   set_target_properties(${library} PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/c_tests)
   target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR}/shim)
   target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
-add_dependencies(device_test resettable_backend calling_plugin)
+add_dependencies(device_test probing_backend calling_plugin)
 
 add_c_test(auto_test LABEL unit STANDALONE SOURCES routing/auto_test.c
   LIBRARIES process_support blaslift slow_blas ${TEST_BLAS_LIBRARY})

@@ -1,5 +1,7 @@
 #include "core/step.h"
 
+#include <string.h>
+
 #include "core/device.h"
 #include "core/freshness.h"
 #include "core/transfer.h"
@@ -43,7 +45,10 @@ static void *take_scratch(struct workspace *workspace, size_t bytes) {
 }
 
 static void *recall(struct workspace *workspace, int slot, uint64_t tag) {
-    const struct kept *kept = ((struct step *)workspace)->a.kept;
+    const struct step *step = (struct step *)workspace;
+    const struct kept *kept = step->a.kept;
+    if (step->lent[slot].memory && step->lent[slot].tag == tag)
+        return step->lent[slot].memory;
     return kept && kept->derived[slot].tag == tag ? kept->derived[slot].block.memory : NULL;
 }
 
@@ -51,14 +56,17 @@ static void *remember(struct workspace *workspace, int slot, uint64_t tag, size_
     struct step *step = (struct step *)workspace;
     struct kept *kept = step->a.kept;
     /* The step before this one may still be reading what the slot holds. */
-    if (!kept || (kept->holders > 1 && kept->derived[slot].block.memory))
-        return take_scratch(workspace, bytes);
+    if (!kept || (kept->holders > 1 && kept->derived[slot].block.memory)) {
+        step->lent[slot] = (struct lent){take_scratch(workspace, bytes), tag};
+        return step->lent[slot].memory;
+    }
     pool_give(&kept->derived[slot].block);
     kept->derived[slot].tag = tag;
     return take(step, bytes, &kept->derived[slot].block);
 }
 
 static void give_scratch(struct step *step) {
+    memset(step->lent, 0, sizeof step->lent);
     while (step->scratch_count > 0)
         pool_give(&step->scratch[--step->scratch_count]);
 }

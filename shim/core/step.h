@@ -35,6 +35,11 @@ struct step {
     struct block scratch[MOST_SCRATCH_BLOCKS];
     int scratch_count;
     enum status scratch_status;
+    /* Derived data that has no kept matrix to live with, and so lies in scratch. */
+    struct lent {
+        void *memory;
+        uint64_t tag;
+    } lent[DERIVED_SLOTS];
 };
 
 /* The device memory that a step needs at most. */

@@ -1,4 +1,4 @@
-/* $WRAPPED_BACKEND, on a device that the program can reset. */
+/* $WRAPPED_BACKEND, on a device that the program can reset, and with runs that derive data. */
 #include <dlfcn.h>
 #include <stdlib.h>
 
@@ -10,6 +10,8 @@ struct backend blaslift_backend;
 bool device_is_reset;
 /* The reset freed that memory, so its addresses may be the program's by now. */
 int releases_after_reset;
+/* Each run needs the same derived data this often, and builds it whenever it is not found. */
+int derived_needs, derived_builds;
 #pragma GCC visibility pop
 
 static const struct backend *wrapped;
@@ -30,10 +32,23 @@ static void release(void *memory) {
     wrapped->release(memory);
 }
 
+static enum status run(const struct problem *problem, struct workspace *workspace) {
+    enum { SLOT = 1, TAG = 7, BYTES = 64 };
+    for (int i = 0; i < derived_needs; i++) {
+        if (workspace->recall(workspace, SLOT, TAG))
+            continue;
+        derived_builds++;
+        if (!workspace->remember(workspace, SLOT, TAG, BYTES))
+            return STATUS_NO_MEMORY;
+    }
+    return wrapped->run(problem, workspace);
+}
+
 static __attribute__((constructor)) void wrap(void) {
     wrapped = dlsym(dlopen(getenv("WRAPPED_BACKEND"), RTLD_NOW), BACKEND_SYMBOL);
     blaslift_backend = *wrapped;
     blaslift_backend.open = open_once;
     blaslift_backend.enter = enter;
     blaslift_backend.release = release;
+    blaslift_backend.run = run;
 }

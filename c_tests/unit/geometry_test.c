@@ -24,13 +24,14 @@ static bool next_referenced(const struct operand *x, int64_t *i, int64_t *j) {
     } while (*j < x->columns && !is_referenced(x, *i, *j));
     return *j < x->columns;
 }
-#define FOR_REFERENCED(x, i, j) for (int64_t i = -1, j = 0; next_referenced(x, &(i), &(j));)
+/* Over row i and column j. */
+#define FOR_REFERENCED(x) for (int64_t i = -1, j = 0; next_referenced(x, &i, &j);)
 
 /* Each byte of the arena that the operand references becomes true. */
 static int64_t mark(const struct operand *x, bool marks[ARENA_BYTES]) {
     int64_t elements = 0;
     memset(marks, 0, ARENA_BYTES);
-    FOR_REFERENCED(x, i, j) {
+    FOR_REFERENCED(x) {
         memset(marks + (operand_at(x, i, j) - arena), true, (size_t)x->element_bytes);
         elements++;
     }
@@ -101,7 +102,7 @@ static void overlap(const void *unused) {
         struct operand a = random_operand(&state), b = random_operand(&state);
         bool shares = false, is_said_to = operands_overlap(&a, &b);
         mark(&a, marks);
-        FOR_REFERENCED(&b, i, j) {
+        FOR_REFERENCED(&b) {
             shares |= !!memchr(marks + (operand_at(&b, i, j) - arena), true, b.element_bytes);
         }
         assert_true(is_said_to || !shares);
@@ -154,7 +155,7 @@ static void images_carry_every_element_and_write_no_other(const void *unused) {
         memset(expected, UNTOUCHED, ARENA_BYTES);
         move_pieces(&image, device, true);
         struct operand view = image_view(&image, device);
-        FOR_REFERENCED(&x, i, j) {
+        FOR_REFERENCED(&x) {
             const char *element = operand_at(&x, i, j);
             assert_memory_equal(operand_at(&view, i, j), element, x.element_bytes);
             memcpy(expected + (element - arena), element, (size_t)x.element_bytes);

@@ -12,8 +12,8 @@
 # --prebuilt takes a build folder, even one from another machine, and installs and builds nothing.
 #
 # Environment: JOBS (suites at once: the cores, at most 8), SUITE_TIMEOUT (seconds for each: 300),
-# LOG_DIR, TEST_FILTER and TEST_SCALE (for the C tests), SANITIZER_SCALE (TEST_SCALE under
-# compute-sanitizer: 0), and the locations in scripts/bats/common.bash.
+# LOG_DIR, TEST_FILTER (for the C tests), TEST_SCALE (their size in stage c: 6), SANITIZER_SCALE
+# (their size under compute-sanitizer: 0), and the locations in scripts/bats/common.bash.
 set -euo pipefail
 if [[ ${1-} == --prebuilt && $# -gt 1 ]]; then
     BUILD_DIR=$2 prebuilt=true
@@ -44,7 +44,7 @@ start_programs() {
 start_stage() {
     local stage=$1 names=$2
     case $stage in
-    c) start_programs c c_tests/backend.txt "$names" ;;
+    c) start_programs c c_tests/backend.txt "$names" TEST_SCALE="${TEST_SCALE:-6}" ;;
     fortran)
         start_programs fortran fortran_tests/programs.txt "$names" \
             BLASLIFT_MODE=gpu BLASLIFT_MIN_BYTES=0

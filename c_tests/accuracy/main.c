@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "accuracy/operators.h"
+#include "support/algebra.h"
 #include "support/harness.h"
 #include "support/oracle.h"
 #include "support/random.h"
@@ -151,6 +152,91 @@ static void singular_and_overflowing(const void *routine) {
     }
 }
 
+/* Double and single complex have elements of one size, but nothing derived from one fits both. */
+static void same_bytes_as_double_then_complex(const void *unused) {
+    (void)unused;
+    struct arguments call = {.uplo = 'L', .diag = 'U', .n = 4000, .k = 16};
+    struct problem as_complex = problem_create(routine_of(FAMILY_tbsv, TYPE_C), call);
+    struct problem as_double = problem_create(routine_of(FAMILY_tbsv, TYPE_D), call);
+    struct matrix *a = &as_complex.operands[ROLE_A], alias = as_double.operands[ROLE_A];
+    matrix_fill(a, averaging_entry, a);
+    alias.data = a->data;
+    matrix_copy(&as_double.operands[ROLE_A], &alias);
+    set_load(&as_double, RANDOM_LOAD);
+    set_load(&as_complex, RANDOM_LOAD);
+
+    struct trial trials[] = {trial_open(as_double, NULL), trial_open(as_complex, NULL)};
+    trials[0].problem.arguments.arrays[ROLE_A] = trials[1].problem.arguments.arrays[ROLE_A];
+    for (int turn = 0; turn < 3; turn++)
+        trial_offload(&trials[turn % 2], 3, require_bound);
+    trial_close(&trials[0]);
+    trial_close(&trials[1]);
+}
+
+/* A gbtrs with U = I and no swaps, so that only the sweep with L has an effect. */
+static struct problem sweep_problem(const struct blas_routine *routine, char trans, int n, int kl,
+                                    double multiplier) {
+    struct problem problem =
+        problem_create(routine, (struct arguments){.trans = trans, .n = n, .kl = kl, .nrhs = 1});
+    for (int j = 0; j < n; j++) {
+        matrix_set(&problem.operands[ROLE_PIVOTS], 0, j, j + 1);
+        for (int i = j; i < least(n, j + kl + 1); i++)
+            matrix_set(&problem.operands[ROLE_A], i, j, i == j ? 1 : multiplier);
+    }
+    return problem;
+}
+
+/* Makes the solution small whole numbers, which substitution finds without rounding. */
+static void set_exact_load(struct problem *problem, uint64_t *state) {
+    struct matrix *b = &problem->operands[ROLE_B];
+    struct factor lower =
+        factor_with(problem->arguments.trans, factor_of(&problem->operands[ROLE_A]));
+    for (int64_t i = 0; i < b->rows; i++)
+        matrix_set(b, i, 0, make_number(1 + random_below(state, 8), random_below(state, 8)));
+    struct factor load = factor_of(b);
+    factor_multiply(&lower, &load);
+    for (int64_t i = 0; i < b->rows; i++)
+        matrix_set(b, i, 0, factor_entry(&load, i, 0).value);
+    free(load.terms);
+}
+
+/* The inverse of L grows so fast that a first pass in chunks is all error. Its correction cancels
+ * that, and must not pass for the solution. */
+static void sweep_whose_correction_cancels(const void *routine) {
+    static const struct {
+        int n, kl;
+    } sizes[] = {{260, 16}, {300, 8}, {200, 16}, {400, 16}, {400, 32}, {520, 32}, {500, 40}};
+    uint64_t state = seed_for(routine, __func__);
+    for (int i = 0; i < (harness_scale() == 0 ? 1 : COUNT_OF(sizes)); i++)
+        for (int variant = 0; variant < 8; variant++) {
+            int quarters = 1 + variant / 2;
+            struct problem problem = sweep_problem(routine, "NT"[variant % 2], sizes[i].n,
+                                                   sizes[i].kl, -0.25 * quarters);
+            set_exact_load(&problem, &state);
+            struct trial trial = trial_open(problem, NULL);
+            trial_call(&trial, THE_SHIM);
+            if (strcmp(trial.route, "gpu") == 0) {
+                require_bound(&trial);
+            } else {
+                if (strcmp(trial.route, "not_finite") != 0)
+                    trial_require_route(&trial, "inaccurate");
+                trial_require_result_of_real_library(&trial);
+            }
+            trial_close(&trial);
+        }
+}
+
+/* The last unknown is b + b - b: finite in wider arithmetic, but not on the CPU. */
+static void sweep_whose_terms_overflow(const void *routine) {
+    struct problem problem = sweep_problem(routine, 'N', 3, 2, 0);
+    matrix_set(&problem.operands[ROLE_A], 2, 0, -1);
+    matrix_set(&problem.operands[ROLE_A], 2, 1, 1);
+    matrix_fill_with(&problem.operands[ROLE_B], 0.875 * types[problem.routine->type].largest);
+    struct trial trial = trial_open(problem, NULL);
+    trial_require_real_bits(&trial, "not_finite");
+    trial_close(&trial);
+}
+
 static void add_to_digest(struct trial *trial, void *context) {
     uint64_t *digest = context;
     trial_call(trial, THE_SHIM);
@@ -232,6 +318,9 @@ static int run_tests(void) {
     add_for_family("widths", every_width, FAMILY_tbsv);
     add_for_family("wider_than_matrix", wider_than_the_matrix, FAMILY_tbsv);
     add_for_family("singular_and_overflowing", singular_and_overflowing, FAMILY_tbsv);
+    harness_add("same_bytes", "dtbsv_then_ctbsv", same_bytes_as_double_then_complex, NULL);
+    add_for_family("sweep_cancels", sweep_whose_correction_cancels, FAMILY_gbtrs);
+    add_for_family("sweep_overflows", sweep_whose_terms_overflow, FAMILY_gbtrs);
     harness_add("repeatable", "two_runs", same_bits_in_two_runs, NULL);
     return harness_run("accuracy");
 }

@@ -54,18 +54,41 @@ static void keeps_its_device_stream_memory_and_last_error(void) {
     assert_int_equal(received, sent);
 }
 
+/* After a reset, the program's new memory may take the addresses that ours had. */
+static void *cover_freed_addresses(void) {
+    void *memory = NULL;
+    CUDA_OK(cudaMalloc, &memory, 64 * (size_t)MIB);
+    CUDA_OK(cudaMemset, memory, 0, 64 * (size_t)MIB);
+    return memory;
+}
+
 static void may_reset_its_device(void) {
     require_cuda();
     struct band band = band_new(BAND_ORDER);
     band_settle(&band, "reused");
     CUDA_OK(cudaFree, NULL);
     CUDA_OK(cudaDeviceReset);
-    /* The program's new memory may take the addresses that ours had. */
-    void *memory = NULL;
-    CUDA_OK(cudaMalloc, &memory, 64 * (size_t)MIB);
-    CUDA_OK(cudaMemset, memory, 0, 64 * (size_t)MIB);
+    void *memory = cover_freed_addresses();
     band_settle(&band, "reused");
     CUDA_OK(cudaFree, memory);
+    CUDA_OK(cudaDeviceReset);
+}
+
+/* With this setting we share the primary context, so a reset destroys all that we had there. */
+static void may_reset_the_context_that_it_shares(void) {
+    require_cuda();
+    setenv("BLASLIFT_DEVICE_POINTERS", "1", 1);
+    struct band band = band_new(BAND_ORDER);
+    band_settle(&band, "reused");
+    for (int allocates = 0; allocates < 2; allocates++) {
+        CUDA_OK(cudaFree, NULL);
+        CUDA_OK(cudaDeviceReset);
+        if (allocates)
+            cover_freed_addresses();
+        band_check_changed(&band);
+        band_settle(&band, "reused");
+    }
+    /* Leaves our exit handler with handles that are gone. */
     CUDA_OK(cudaDeviceReset);
 }
 
@@ -110,5 +133,6 @@ void add_cuda_program_tests(void) {
     ADD_ISOLATED("cuda", keeps_no_context_or_its_own);
     ADD_ISOLATED("cuda", keeps_its_device_stream_memory_and_last_error);
     ADD_ISOLATED("cuda", may_reset_its_device);
+    ADD_ISOLATED("cuda", may_reset_the_context_that_it_shares);
     ADD_ISOLATED("cuda", a_gpu_that_another_process_filled);
 }

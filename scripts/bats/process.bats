@@ -23,6 +23,12 @@ assert_falls_back_with_driver() {
     assert_falls_back driver BLASLIFT_BACKEND="$CUDA_BACKEND"
 }
 
+require_torch_on_gpu() {
+    require_gpu
+    "$WHEEL_PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' ||
+        skip "PyTorch is not installed"
+}
+
 @test "Python's multiprocessing forks after the backend has started" {
     require_wheels
     run -0 --separate-stderr offloaded "$WHEEL_PYTHON" "$SCRIPTS/pool.py"
@@ -40,13 +46,29 @@ assert_falls_back_with_driver() {
 }
 
 @test "PyTorch keeps its stream, and its DMA into a kept matrix is seen" {
-    require_gpu
-    "$WHEEL_PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' ||
-        skip "PyTorch is not installed"
+    require_torch_on_gpu
     run -0 --separate-stderr offloaded "$WHEEL_PYTHON" "$SCRIPTS/with_torch.py"
     assert_equal "$output" right
     assert_all_offloaded sgemv
     assert_report '.routines.sgemv | .reused == 21 and .tracked == 0'
+}
+
+@test "a first and a later call leave PyTorch's capture of a CUDA graph valid" {
+    require_torch_on_gpu
+    run -0 offloaded "$WHEEL_PYTHON" "$SCRIPTS/graph_capture.py"
+    assert_equal "${lines[-1]}" right
+    assert_all_offloaded dgemm
+    assert_equal "$(counter dgemm gpu)" 3
+}
+
+@test "NVIDIA's variables for TF32 and emulation cost a product no bit" {
+    require_gpu
+    require_wheels
+    run -0 offloaded NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATION_STRATEGY=eager \
+        CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1 \
+        "$WHEEL_PYTHON" "$SCRIPTS/exact_products.py" 2048
+    assert_equal "${lines[-1]}" exact
+    assert_all_offloaded sgemm dgemm cgemm zgemm
 }
 
 @test "a backend of another version is refused" {

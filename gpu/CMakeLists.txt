@@ -22,6 +22,7 @@ if(BLASLIFT_HAS_CUDA)
   target_include_directories(backend_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   set_source_files_properties(cuda/cublas.cpp PROPERTIES
     COMPILE_DEFINITIONS CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  target_compile_options(backend_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
   # Private runtimes: the program may bring other versions, and keeps its own last CUDA error.
   set_target_properties(backend_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
   target_link_options(backend_cuda PRIVATE -static-libstdc++ -static-libgcc

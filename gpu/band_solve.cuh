@@ -4,7 +4,7 @@
 #include "kernels/build_maps.cuh"
 #include "kernels/residual.cuh"
 #include "kernels/row_sums.cuh"
-#include "kernels/substitute.cuh"
+#include "kernels/substitute_narrow.cuh"
 #include "recurrence.cuh"
 
 template <class T>
@@ -13,7 +13,7 @@ struct BandSolveMemory {
     T *b, *residual;
     // From here on, unset before each round.
     TicketCounter *counters;
-    W *responses, *unknowns, *states;
+    W *states, *responses, *unknowns;
     size_t unset_bytes;
 
     BandSolveMemory(Arena &arena, const Chunks &chunks, int64_t n, int64_t sides) {
@@ -21,16 +21,18 @@ struct BandSolveMemory {
         residual = arena.take<T>(n * sides);
         size_t unset_from = arena.used;
         counters = arena.take<TicketCounter>(3);
+        states = arena.take<W>(chunks.count * chunks.width * sides);
+        size_t after_states = arena.used;
         responses = arena.take<W>(n * sides);
         unknowns = arena.take<W>(n * sides);
-        states = arena.take<W>(chunks.count * chunks.width * sides);
-        unset_bytes = arena.used - unset_from;
+        // In a narrow band no team awaits another's unknowns.
+        unset_bytes = (chunks.width <= NARROW_WIDTH ? after_states : arena.used) - unset_from;
     }
 };
 
 template <class T>
 Chunks band_solve_chunks(int64_t n, int64_t k) {
-    return cut_into_chunks<T>(n, k, latency::substitute_tile);
+    return cut_into_chunks<T>(n, k, latency::substitute_tile(k));
 }
 
 template <class T>
@@ -38,6 +40,14 @@ size_t band_solve_scratch_bytes(int64_t n, int64_t k, int64_t sides) {
     Arena measure;
     BandSolveMemory<T>(measure, band_solve_chunks<T>(n, k), n, sides);
     return measure.used;
+}
+
+template <class T>
+void queue_substitution(const Substitution<T> &job, TicketCounter *counter) {
+    if (job.chunks.width <= NARROW_WIDTH)
+        launch(SubstituteNarrow<T>{job});
+    else
+        launch(Substitute<T>{job, counter});
 }
 
 // Solves with the `upper` or lower triangle of `a`, used as `op`. False if the CPU must take over.
@@ -69,20 +79,14 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
         Vectors<T> source = is_refinement ? residual : b;
         queue_fill(memory.counters, UNSET_BYTE, memory.unset_bytes);
         if (has_carry) {
-            launch(Substitute<T>{l,
-                                 chunks,
-                                 sides,
-                                 source,
-                                 nullptr,
-                                 memory.responses,
-                                 &memory.counters[0],
-                                 {},
-                                 false});
+            queue_substitution<T>({l, chunks, sides, source, nullptr, memory.responses, {}, false},
+                                  &memory.counters[0]);
             queue_carry(Carry<W>{chunks, sides, maps, memory.responses + chunks.rows - k,
                                  chunks.rows, n, memory.states, &memory.counters[1]});
         }
-        launch(Substitute<T>{l, chunks, sides, source, has_carry ? memory.states : nullptr,
-                             memory.unknowns, &memory.counters[2], x, is_refinement});
+        const W *states = has_carry ? memory.states : nullptr;
+        queue_substitution<T>({l, chunks, sides, source, states, memory.unknowns, x, is_refinement},
+                              &memory.counters[2]);
         ResidualRule<T> check{l, x, b, residual, Tolerance::for_width(k), space.findings};
         launch(RowSums<T, ResidualRule<T>>(l.strict, x, sides, check));
     });

@@ -109,6 +109,13 @@ void queue_dense_operation(const problem &p, workspace &space) {
         queue_dense(p);
 }
 
+// A dense triangle is the widest band, and cuBLAS's trmv is many times slower than memory.
+bool uses_row_sums(const problem &p) {
+    if (p.operation == OPERATION_TRIANGULAR_PRODUCT)
+        return p.c.columns == 1 && !p.right_side;
+    return p.operation == OPERATION_PRODUCT && p.a.storage == STORAGE_BAND;
+}
+
 bool only_conjugates(const problem &p) {
     return p.op_a.conjugated && !p.op_a.transposed;
 }
@@ -132,14 +139,14 @@ void queue_conjugated(problem p, workspace &space) {
 
 template <class T>
 void queue_arithmetic(const problem &p, workspace &space) {
-    if (problem_is_dense(&p) && only_conjugates(p))
+    if (uses_row_sums(p))
+        queue_band_product<T>(p, space);
+    else if (problem_is_dense(&p) && only_conjugates(p))
         queue_conjugated<T>(p, space);
     else if (problem_is_dense(&p))
         queue_dense_operation<T>(p, space);
-    else if (problem_is_solve(&p))
-        run_band_solves<T>(p, space);
     else
-        queue_band_product<T>(p, space);
+        run_band_solves<T>(p, space);
     queue_for_each(p.c, ObjectIfNotFinite<T>{p.c, space.findings});
 }
 
@@ -169,7 +176,7 @@ size_t workspace_bytes(const problem *p) {
         return with_precision<Complex>(
             p->precision, [&](auto zero) { return band_solves_bytes<decltype(zero)>(*p); });
     if (p->operation == OPERATION_LU_SOLVE ||
-        (is_band && p->operation == OPERATION_TRIANGULAR_PRODUCT))
+        (uses_row_sums(*p) && p->operation == OPERATION_TRIANGULAR_PRODUCT))
         return compact_bytes(p->c);
     return !is_band && only_conjugates(*p) ? compact_bytes(p->b) : 0;
 }

@@ -19,6 +19,8 @@ template <class T, class Build>
 Wide<T> *maps_for(workspace &space, int slot, uint64_t tag, const Chunks &chunks, Build build) {
     if (map_bytes<T>(chunks) == 0)
         return nullptr;
+    // Double and single complex have elements of one size, so they can share a kept matrix.
+    tag = tag * 2 + is_complex<T>;
     auto *maps = static_cast<Wide<T> *>(space.recall(&space, slot, tag));
     if (!maps) {
         maps = static_cast<Wide<T> *>(
@@ -30,8 +32,12 @@ Wide<T> *maps_for(workspace &space, int slot, uint64_t tag, const Chunks &chunks
 
 template <class W>
 void queue_carry(const Carry<W> &carry) {
-    if (carry.chunks.width <= WARP)
-        launch(CarryNarrow<W>{carry});
+    if (carry.chunks.width <= 4)
+        launch(CarryNarrow<W, 4>{carry});
+    else if (carry.chunks.width <= 16)
+        launch(CarryNarrow<W, 16>{carry});
+    else if (carry.chunks.width <= WARP)
+        launch(CarryNarrow<W, WARP>{carry});
     else
         launch(CarryWide<W>{carry});
 }
@@ -43,7 +49,7 @@ bool refine_until_accurate(findings &found, Round round) {
         found.inaccurate = found.worth_refining = 0;
         round(number > 0);
         wait_for_queue();
-        if (found.not_finite || found.special_case)
+        if (found.not_finite || found.special_case || found.beyond_repair)
             return false;
         if (!found.inaccurate && (number > 0 || !found.worth_refining))
             return true;

@@ -28,7 +28,17 @@ static void require_settles(struct profile profile) {
 
 /* Starts the GPU by a program that gains from it. */
 static void start_gpu(void) {
-    require_settles(as_predicted(2, 0));
+    require_settles(as_predicted(4, 0));
+}
+
+static void a_narrow_win_starts_the_gpu_later(void) {
+    struct profile narrow = as_predicted(2, 0);
+    int calls = (int)(1 / (narrow.cpu * predicted_kept_seconds()));
+    simulate(narrow, calls);
+    assert_int_equal(starts_requested, 0);
+    simulate(narrow, 3 * calls);
+    assert_int_equal(starts_requested, 1);
+    require_settles(narrow);
 }
 
 static void a_fast_cpu_never_starts_the_gpu(void) {
@@ -126,6 +136,7 @@ static void rejected_results_are_seldom_tried_again(void) {
 int main(void) {
     ADD_ISOLATED("start", a_fast_cpu_never_starts_the_gpu);
     ADD_ISOLATED("start", the_start_waits_until_it_would_have_paid);
+    ADD_ISOLATED("start", a_narrow_win_starts_the_gpu_later);
     ADD_ISOLATED("start", a_very_long_call_waits_for_the_start);
     ADD_ISOLATED("settles", a_slow_cpu_loses_even_new_matrices);
     ADD_ISOLATED("settles", a_slow_link_is_crossed_for_a_kept_matrix);

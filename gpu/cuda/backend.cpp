@@ -58,6 +58,8 @@ void try_a_kernel(const backend_info &info) {
 }
 
 status open_device(const backend_request *request, backend_info *info) {
+    // After a reset the old stream is gone, and `check` must not ask it.
+    streams[LANE_COMPUTE] = nullptr;
     status result = guarded([&] {
         open_context(*request, *info);
         describe_device(*info);
@@ -118,7 +120,7 @@ void check(cudaError_t error, const char *action) {
          "cannot %s: %s", action, cudaGetErrorString(error));
 }
 
-extern "C" __attribute__((visibility("default"))) const backend blaslift_backend = {
+extern "C" __attribute__((visibility("default"))) constexpr backend blaslift_backend = {
     BACKEND_VERSION,
     "cuda",
     last_error,

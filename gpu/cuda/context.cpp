@@ -14,6 +14,7 @@ CUdevice device;
 unsigned long long context_id;
 int device_index, visible_devices;
 bool is_primary, is_entered;
+CUstreamCaptureMode callers_capture_mode;
 
 // Each context opens the GPU's device file several more times, which gives away contexts that no
 // API lists.
@@ -41,6 +42,14 @@ bool is_primary_active(CUdevice which) {
     int is_active = 1;
     driver.primary_state(which, &flags, &is_active);
     return is_active;
+}
+
+// While any thread captures a graph, a call such as cudaMalloc would spoil the capture unless this
+// thread's mode is relaxed.
+void note_entry() {
+    is_entered = true;
+    callers_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    driver.exchange_capture_mode(&callers_capture_mode);
 }
 
 void stop_if_cancelled(const backend_request &request) {
@@ -79,7 +88,7 @@ void open_context(const backend_request &request, backend_info &info) {
     } else {
         check(driver.create_context(&context, CU_CTX_SCHED_AUTO, device), "open the GPU");
     }
-    is_entered = true;
+    note_entry();
     check(driver.context_id(context, &context_id), "identify the context");
     our_descriptors = count_gpu_descriptors();
     stop_if_cancelled(request);
@@ -98,14 +107,16 @@ bool enter_context() {
                        driver.context_id(context, &id) != CUDA_SUCCESS || id != context_id))
         return false;
     check(driver.push_context(context), "bind the GPU");
-    is_entered = true;
+    note_entry();
     return true;
 }
 
 void leave_context() {
     CUcontext popped;
-    if (is_entered)
-        driver.pop_context(&popped);
+    if (!is_entered)
+        return;
+    driver.exchange_capture_mode(&callers_capture_mode);
+    driver.pop_context(&popped);
     is_entered = false;
 }
 

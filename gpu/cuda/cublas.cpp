@@ -103,18 +103,19 @@ struct Call {
                                            a, lda, b, ldb, beta, c, ldc);
     }
 
-    void triangular(bool solves) const {
+    void solve() const {
         if (is_vector && !scalar_is(p.alpha, 1))
             scale();
         if (is_vector)
-            call<decltype(cublasStrsv_64)>(solves ? "trsv" : "trmv", uplo, op_a, diag, m, a, lda, c,
-                                           1);
-        else if (solves)
+            call<decltype(cublasStrsv_64)>("trsv", uplo, op_a, diag, m, a, lda, c, 1);
+        else
             call<decltype(cublasStrsm_64)>("trsm", side, uplo, op_a, diag, m, n, alpha, a, lda, c,
                                            ldc);
-        else
-            call<decltype(cublasStrmm_64)>("trmm", side, uplo, op_a, diag, m, n, alpha, a, lda, c,
-                                           ldc, c, ldc);
+    }
+
+    void triangular_product() const {
+        call<decltype(cublasStrmm_64)>("trmm", side, uplo, op_a, diag, m, n, alpha, a, lda, c, ldc,
+                                       c, ldc);
     }
 
     void update() const {
@@ -155,8 +156,10 @@ void queue_dense(const problem &dense) {
         call.scale();
     else if (problem_is_update(&dense))
         call.update();
-    else if (dense.operation != OPERATION_PRODUCT)
-        call.triangular(dense.operation == OPERATION_SOLVE);
+    else if (dense.operation == OPERATION_SOLVE)
+        call.solve();
+    else if (dense.operation == OPERATION_TRIANGULAR_PRODUCT)
+        call.triangular_product();
     else if (dense.symmetry == SYMMETRY_NONE)
         call.general_product();
     else

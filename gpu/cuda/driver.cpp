@@ -27,11 +27,6 @@ void load_driver() {
         function = symbol<std::remove_reference_t<decltype(*function)>>(library, name);
     };
     bind(loaded.version, "cuDriverGetVersion");
-    int version = 0;
-    if (loaded.version(&version) == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
-        fail(STATUS_ERROR,
-             "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
-             version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
     bind(loaded.init, "cuInit");
     bind(loaded.error_string, "cuGetErrorString");
     bind(loaded.device_count, "cuDeviceGetCount");
@@ -40,6 +35,7 @@ void load_driver() {
     bind(loaded.destroy_context, "cuCtxDestroy_v2");
     bind(loaded.push_context, "cuCtxPushCurrent_v2");
     bind(loaded.pop_context, "cuCtxPopCurrent_v2");
+    bind(loaded.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
     bind(loaded.context_id, "cuCtxGetId");
     bind(loaded.retain_primary, "cuDevicePrimaryCtxRetain");
     bind(loaded.release_primary, "cuDevicePrimaryCtxRelease_v2");
@@ -48,5 +44,11 @@ void load_driver() {
     bind(loaded.wait_for_stream, "cuStreamSynchronize");
     bind(loaded.copy, "cuMemcpy");
     bind(loaded.copy_runs, "cuMemcpy2DUnaligned_v2");
+    // Set first: a driver too old for our kernels can still reach the program's device pointers.
     driver = loaded;
+    int version = 0;
+    if (loaded.version(&version) == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
+        fail(STATUS_ERROR,
+             "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
+             version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
 }

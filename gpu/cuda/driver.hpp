@@ -13,6 +13,7 @@ struct Driver {
     decltype(cuCtxDestroy) *destroy_context;
     decltype(cuCtxPushCurrent) *push_context;
     decltype(cuCtxPopCurrent) *pop_context;
+    decltype(cuThreadExchangeStreamCaptureMode) *exchange_capture_mode;
     decltype(cuCtxGetId) *context_id;
     decltype(cuDevicePrimaryCtxRetain) *retain_primary;
     decltype(cuDevicePrimaryCtxRelease) *release_primary;

@@ -176,7 +176,7 @@ long host_backend_live_bytes(void) {
     return live_bytes;
 }
 
-extern const backend blaslift_backend = {
+extern constexpr backend blaslift_backend = {
     BACKEND_VERSION,
     "host",
     last_error,

@@ -37,10 +37,11 @@ struct BuildMaps {
                     slot = 0;
             }
             UNROLL
-            for (int u = 0; u < strip; u++)
+            for (int u = 0; u < strip; u++) {
                 UNROLL
-            for (int r = 0; r < TILE; r++)
-                rows.sums[r] = rows.sums[r] - shared.tile[c + u][r] * known[u];
+                for (int r = 0; r < TILE; r++)
+                    rows.sums[r] = rows.sums[r] - shared.tile[c + u][r] * known[u];
+            }
         }
     }
 

@@ -32,8 +32,9 @@ struct Carry {
     DEVICE static W term(W entry, W value) { return (is_zero(value) ? W{} : entry) * value; }
 };
 
-// For a state that fits a warp. A team loads a run of maps, then its first warp walks them.
-template <class W>
+// For a state of at most `Width` values, which fits a warp. A team loads a run of maps, then its
+// first warp walks them.
+template <class W, int Width>
 struct CarryNarrow : Carry<W> {
     static constexpr int threads = 256, capacity = 45 * 1024 / sizeof(W);
     struct Shared {
@@ -43,19 +44,22 @@ struct CarryNarrow : Carry<W> {
     };
     using Carry<W>::chunks;
 
-    ANYWHERE int run_length() const { return capacity / int(chunks.width * (chunks.width + 1)); }
+    static constexpr int pitch = Width + 1;
+
+    ANYWHERE int run_length() const { return capacity / (int(chunks.width) * pitch); }
     int64_t teams() const { return divide_up(chunks.count - 1, run_length()) * this->sides; }
 
     DEVICE void operator()(int64_t, Shared &shared) const {
         int64_t ticket = take_ticket<threads>(this->counter, shared.ticket);
         int64_t side = ticket % this->sides, first = ticket / this->sides * run_length();
-        int k = int(chunks.width),
-            count = int(lesser<int64_t>(run_length(), chunks.count - 1 - first));
+        int k = int(chunks.width);
+        int count = int(lesser<int64_t>(run_length(), chunks.count - 1 - first));
         each<threads>([&](int t) {
-            for (int index = t; index < count * k * (k + 1); index += threads) {
-                int row = index / (k + 1), in = index % (k + 1), out = row % k;
-                shared.rows[index] = in == k ? this->response(side, first + row / k, out)
-                                             : this->map(first + row / k, out * k + in);
+            for (int index = t; index < count * k * pitch; index += threads) {
+                int row = index / pitch, in = index % pitch, out = row % k;
+                shared.rows[index] = in == Width ? this->response(side, first + row / k, out)
+                                     : in < k    ? this->map(first + row / k, out * k + in)
+                                                 : W{};
             }
         });
         barrier<threads>();
@@ -65,24 +69,26 @@ struct CarryNarrow : Carry<W> {
         each<WARP>([&](int t) {
             state[t] = first > 0 && t < k ? await(this->state(side, first) + t) : W{};
         });
-        W *out = this->state(side, first + 1);
-        for (int c = 0; c < count; c++, out += k) {
+        // Each new value takes the place of its response, so that the walk waits for no store.
+        for (int c = 0; c < count; c++) {
             each<WARP>([&](int t) {
-                const W *row = &shared.rows[(c * k + lesser(t, k - 1)) * (k + 1)];
-                W parts[4] = {row[k]};
-                for (int in = 0; in < k; in += 4)
-                    UNROLL
-                for (int u = 0; u < 4; u++)
-                    parts[u] =
-                        parts[u] + this->term(row[lesser(in + u, k)], state.of_lane(t, in + u));
-                next[t] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-            });
-            each<WARP>([&](int t) {
-                state[t] = t < k ? next[t] : W{};
+                W *row = &shared.rows[(c * k + lesser(t, k - 1)) * pitch];
+                W parts[4] = {t < k ? row[Width] : W{}};
+                UNROLL
+                for (int in = 0; in < Width; in++)
+                    parts[in % 4] = parts[in % 4] + this->term(row[in], state.of_lane(t, in));
+                next[t] = t < k ? (parts[0] + parts[1]) + (parts[2] + parts[3]) : W{};
                 if (t < k)
-                    publish(out + t, next[t]);
+                    row[Width] = next[t];
             });
+            state = next;
         }
+        barrier<WARP>();
+        // The last first, since the next team waits for it.
+        each<WARP>([&](int t) {
+            for (int row = count * k - 1 - t; row >= 0; row -= WARP)
+                publish(this->state(side, first + 1) + row, shared.rows[row * pitch + Width]);
+        });
     }
 };
 

@@ -83,9 +83,19 @@ struct SweepJob {
     DEVICE void leave(int64_t step, int64_t side, W scaled) const {
         int64_t row = column_at(step) + (transposed ? chunks.width : 0);
         W value = from_solve_scale<T>(scaled);
-        if (exists(row))
-            x(row, side) =
-                convert<T>(pass == SweepPass::correction ? widen(x(row, side)) + value : value);
+        if (!exists(row))
+            return;
+        if (pass == SweepPass::correction) {
+            double change = modulus(value);
+            value = widen(x(row, side)) + value;
+            // What cancels here leaves its rounding errors behind, where no excess shows them.
+            if (!(change <= modulus(value) + least_normal<T>))
+                found->inaccurate = found->beyond_repair = 1;
+        }
+        // Partial sums of values this large could overflow on the CPU, whose result then counts.
+        if (!(modulus(value) * double(2 * chunks.width + 2) <= largest_finite<T>))
+            found->not_finite = 1;
+        x(row, side) = convert<T>(value);
     }
 
     DEVICE void hand_on(Row row, int64_t chunk, int64_t side, int64_t out) const {

@@ -13,7 +13,7 @@ struct Tolerance {
 
     static Tolerance for_width(int64_t k) {
         double terms = double(k + 1), bound = 1.98 * terms;
-        return {bound, lesser(bound, 4 * std::sqrt(terms))};
+        return {bound, lesser(bound, 1 + std::sqrt(terms))};
     }
 
     // `error` and `allowed_per_unit` in the same scale; NaN fails.

@@ -5,6 +5,37 @@
 #include "kernels/handoff.cuh"
 #include "kernels/tile.cuh"
 
+// One pass over the chunks.
+template <class T>
+struct Substitution {
+    using W = Wide<T>;
+    Lower<T> l;
+    Chunks chunks;
+    int64_t sides;
+    Vectors<T> b;
+    // Each chunk's incoming state as [side][chunk][width], or null to start each from zero.
+    const W *states;
+    // As [side][row]. At least each chunk's last `width` are stored.
+    W *unknowns;
+    // Takes the solution, or has it added, unless it is null.
+    Vectors<T> x;
+    bool adds_to_x;
+
+    // From a zero state only what a chunk hands on matters, and the last hands on nothing.
+    ANYWHERE int64_t chunks_solved() const { return x.origin ? chunks.count : chunks.count - 1; }
+
+    // For a row j just before the chunk.
+    DEVICE W incoming(int64_t j, int64_t chunk, int64_t side) const {
+        return states[(side * chunks.count + chunk + 1) * chunks.width + j - chunk * chunks.rows];
+    }
+
+    DEVICE void deliver(int64_t i, int64_t side, W unknown) const {
+        W value = from_solve_scale<T>(unknown);
+        if (x.origin)
+            x(i, side) = convert<T>(adds_to_x ? widen(x(i, side)) + value : value);
+    }
+};
+
 template <class T>
 struct Substitute {
     static constexpr int threads = WARP;
@@ -14,48 +45,36 @@ struct Substitute {
         W known[TILE];
         int64_t ticket;
     };
-    Lower<T> l;
-    Chunks chunks;
-    int64_t sides;
-    Vectors<T> b;
-    // Each chunk's incoming state as [side][chunk][width], or null to start each from zero.
-    const W *states;
-    // Unset at the start: all unknowns as [side][row], and the counter.
-    W *unknowns;
+    // The job's unknowns and the counter are unset at the start.
+    Substitution<T> job;
     TicketCounter *counter;
-    // Takes the solution, or has it added, unless it is null.
-    Vectors<T> x;
-    bool adds_to_x;
 
-    // From a zero state only what a chunk hands on matters, and the last hands on nothing.
-    ANYWHERE int64_t chunks_solved() const { return x.origin ? chunks.count : chunks.count - 1; }
-    int64_t teams() const { return chunks_solved() * (chunks.rows / TILE) * sides; }
+    int64_t teams() const { return job.chunks_solved() * (job.chunks.rows / TILE) * job.sides; }
 
     DEVICE W known_value(int64_t j, int64_t chunk, int64_t side) const {
-        int64_t start = chunk * chunks.rows;
-        if (j >= start)
-            return await(&unknowns[side * l.order() + j]);
-        return states[(side * chunks.count + chunk + 1) * chunks.width + j - start];
+        return j >= chunk * job.chunks.rows ? await(&job.unknowns[side * job.l.order() + j])
+                                            : job.incoming(j, chunk, side);
     }
 
     DEVICE void operator()(int64_t, Shared &shared) const {
+        const Lower<T> &l = job.l;
         // All chunks advance together, tile by tile.
         uint32_t ticket = uint32_t(take_ticket<threads>(counter, shared.ticket));
-        uint32_t side = ticket % uint32_t(sides), place = ticket / uint32_t(sides);
-        int64_t chunk = place % uint32_t(chunks_solved()), start = chunk * chunks.rows;
-        int64_t top = start + int64_t(place / uint32_t(chunks_solved())) * TILE;
+        uint32_t side = ticket % uint32_t(job.sides), place = ticket / uint32_t(job.sides);
+        int64_t chunk = place % uint32_t(job.chunks_solved()), start = chunk * job.chunks.rows;
+        int64_t top = start + int64_t(place / uint32_t(job.chunks_solved())) * TILE;
         if (top >= l.order())
             return;
-        int64_t first = greater(top - l.width(), states && chunk > 0 ? start - l.width() : start);
+        int64_t first =
+            greater(top - l.width(), job.states && chunk > 0 ? start - l.width() : start);
 
         PerThread<W> sum;
         PerThread<T> pivot;
         each<threads>([&](int t) {
-            sum[t] = to_solve_scale(top + t < l.order() ? b(top + t, side) : T{});
+            sum[t] = to_solve_scale(top + t < l.order() ? job.b(top + t, side) : T{});
             pivot[t] = l.diagonal(top + t);
         });
-        if (l.width() > 0)
-            load_tile(l, top, top, shared.diagonal);
+        load_tile(l, top, top, shared.diagonal);
         PerThread<Divisor<T>> divisor;
         each<threads>([&](int t) { divisor[t] = Divisor<T>::of(pivot[t]); });
 
@@ -68,11 +87,12 @@ struct Substitute {
             barrier<threads>();
             each<threads>([&](int t) {
                 W parts[4] = {};
-                for (int c = int(greater<int64_t>(first - left, 0)) & ~7; c < TILE; c += 8)
+                for (int c = int(greater<int64_t>(first - left, 0)) & ~7; c < TILE; c += 8) {
                     UNROLL
-                for (int u = 0; u < 8; u++)
-                    parts[u % 4] =
-                        parts[u % 4] + widen(shared.left[c + u][t]) * shared.known[c + u];
+                    for (int u = 0; u < 8; u++)
+                        parts[u % 4] =
+                            parts[u % 4] + widen(shared.left[c + u][t]) * shared.known[c + u];
+                }
                 sum[t] = sum[t] - ((parts[0] + parts[1]) + (parts[2] + parts[3]));
             });
         }
@@ -80,24 +100,19 @@ struct Substitute {
 
         PerThread<W> quotient;
         each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
-        if (l.width() > 0) {
-            UNROLL
-            for (int c = 0; c < TILE - 1; c++) {
-                each<threads>([&](int t) {
-                    sum[t] = sum[t] - widen(shared.diagonal[c][t]) * quotient.of_lane(t, c);
-                });
-                each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
-            }
+        UNROLL
+        for (int c = 0; c < TILE - 1; c++) {
+            each<threads>([&](int t) {
+                sum[t] = sum[t] - widen(shared.diagonal[c][t]) * quotient.of_lane(t, c);
+            });
+            each<threads>([&](int t) { quotient[t] = divisor[t].divide(sum[t]); });
         }
         each<threads>([&](int t) {
             int64_t i = top + t;
             if (i >= l.order())
                 return;
-            publish(&unknowns[side * l.order() + i], quotient[t]);
-            if (x.origin) {
-                W value = from_solve_scale<T>(quotient[t]);
-                x(i, side) = convert<T>(adds_to_x ? widen(x(i, side)) + value : value);
-            }
+            publish(&job.unknowns[side * l.order() + i], quotient[t]);
+            job.deliver(i, side, quotient[t]);
         });
     }
 };

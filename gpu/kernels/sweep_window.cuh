@@ -100,10 +100,21 @@ struct MemoryWindow {
         });
         barrier<WARP>();
         each<WARP>([&](int t) {
-            for (int offset = t + 1; offset <= k; offset += WARP) {
-                int source = offset == step.swap ? 0 : offset;
-                Row old = source == k ? Row::of(step.entering) : state_value(source);
-                state_value(offset) = old - Row::of(multiplier(offset) * pivot[t]);
+            // Several loads before the first store, which would otherwise hold up the next load.
+            constexpr int in_flight = 4;
+            for (int first = t + 1; first <= k; first += in_flight * WARP) {
+                Row updated[in_flight] = {};
+                UNROLL
+                for (int u = 0; u < in_flight; u++) {
+                    int offset = first + u * WARP, source = offset == step.swap ? 0 : offset;
+                    if (offset <= k)
+                        updated[u] = (source == k ? Row::of(step.entering) : state_value(source)) -
+                                     Row::of(multiplier(offset) * pivot[t]);
+                }
+                UNROLL
+                for (int u = 0; u < in_flight; u++)
+                    if (first + u * WARP <= k)
+                        state_value(first + u * WARP) = updated[u];
             }
             if (t == 0)
                 *step.leaving = pivot[t];

@@ -31,7 +31,7 @@ enum place { PLACE_HOST, PLACE_DEVICE, PLACE_OTHER_DEVICE };
 /* What kernels found wrong with a result; the core clears it before a run. */
 struct findings {
     int not_finite, inaccurate, special_case;
-    int worth_refining; /* the backend's own */
+    int worth_refining, beyond_repair; /* the backend's own */
 };
 
 struct backend_request {

@@ -5,6 +5,8 @@ static const double MARGIN = 1.1;
 /* The share of the time that may be lost in timing the slower side. */
 static const double TRIAL_SHARE = 0.01;
 static const double DISTRUST = 3;
+/* The most that waking the other side's threads is taken to cost. */
+static const double SWITCH_SECONDS = 200e-6;
 
 /* A kept matrix is hashed and then armed before its calls reach their final speed. */
 enum { CALLS_TO_SETTLE_NEW = 3, CALLS_TO_SETTLE_KEPT = 6, CPU_TRIAL = 3, GPU_TRIAL = 8 };
@@ -16,8 +18,9 @@ static double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-/* The median; or the least while there are few, since first calls pay for one-time work. */
-static double typical(const struct timings *timings, int settled_at) {
+/* The timing with `rank` below it; or the least while there are few, since first calls pay for
+ * one-time work. */
+static double typical(const struct timings *timings, int settled_at, int rank) {
     int count = timings->count < RECENT_TIMINGS ? timings->count : RECENT_TIMINGS;
     float sorted[RECENT_TIMINGS] = {0};
     for (int i = 0; i < count; i++) {
@@ -26,18 +29,19 @@ static double typical(const struct timings *timings, int settled_at) {
             sorted[at] = sorted[at - 1];
         sorted[at] = timings->recent[i];
     }
-    return sorted[timings->count <= settled_at ? 0 : (count - 1) / 2];
+    return sorted[timings->count <= settled_at ? 0 : rank];
 }
 
 double cpu_estimate(const struct costs *costs, double work) {
-    return typical(&costs->cpu, CALLS_TO_SETTLE_NEW) * work;
+    /* Below the median, since the first call of a trial finds the library's threads asleep. */
+    return typical(&costs->cpu, CALLS_TO_SETTLE_NEW, 1) * work;
 }
 
 static double gpu_estimate(const struct costs *costs, const struct outlook *outlook,
                            unsigned resident) {
     const struct timings *timings = &costs->gpu[resident];
     int settled_at = resident ? CALLS_TO_SETTLE_KEPT : CALLS_TO_SETTLE_NEW;
-    double measured = typical(timings, settled_at) * outlook->work;
+    double measured = typical(timings, settled_at, RECENT_TIMINGS / 2) * outlook->work;
     double predicted = outlook->predicted[resident] * (outlook->is_trusting ? 1 : DISTRUST);
     if (timings->count == 0)
         return predicted;
@@ -55,7 +59,7 @@ double steady_saving(const struct costs *costs, const struct outlook *outlook) {
 
 /* Changing sides costs something even where their times are equal. */
 static double trial_call_cost(double slower, double faster) {
-    return greater(slower - faster, faster / 2);
+    return greater(slower - faster, lesser(faster / 2, SWITCH_SECONDS));
 }
 
 /* A trial pays call by call, so one that overruns its price puts off the next. */
@@ -72,8 +76,8 @@ enum reason choose_side(struct costs *costs, const struct outlook *outlook) {
     double cpu = cpu_estimate(costs, outlook->work);
     double now = gpu_estimate(costs, outlook, outlook->resident);
     double later = gpu_estimate(costs, outlook, outlook->repeating);
-    /* One timing may be of a cold library, so it decides only a clear case. */
-    if (costs->cpu.count < (cpu > 4 * now ? 1 : 2))
+    /* The first timings may be of a cold library, so the closer the case, the more it takes. */
+    if (costs->cpu.count < (cpu > 8 * now ? 1 : cpu > 3 * now ? 2 : 4))
         return REASON_measuring;
     if (costs->cpu_trial > 0) {
         costs->cpu_trial--;

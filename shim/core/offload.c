@@ -14,9 +14,23 @@ enum { MOST_STEPS = 1 << 14 };
 enum { MOST_OUTPUT_HALVINGS = 3 };
 
 struct plan {
-    struct problem *steps; /* NULL while they are only counted */
-    size_t count;
+    struct problem *steps;
+    size_t count, capacity;
 };
+
+static bool append(struct plan *plan, const struct problem *step) {
+    if (plan->count == plan->capacity) {
+        plan->capacity = plan->capacity ? 2 * plan->capacity : 1;
+        struct problem *steps = plan->capacity <= MOST_STEPS
+                                    ? realloc(plan->steps, plan->capacity * sizeof *steps)
+                                    : NULL;
+        if (!steps)
+            return false;
+        plan->steps = steps;
+    }
+    plan->steps[plan->count++] = *step;
+    return true;
+}
 
 static bool is_worth_overlapping(const struct problem *problem) {
     return problem_is_dense(problem) && operand_bytes(&problem->c) > backend_info.panel_bytes;
@@ -38,10 +52,7 @@ static bool add_steps(struct plan *plan, const struct problem *problem, int halv
     for (int i = 0; i < count; i++)
         if (!add_steps(plan, &parts[i], halvings))
             return false;
-    if (count == 0 && plan->steps)
-        plan->steps[plan->count] = *problem;
-    plan->count += count == 0;
-    return plan->count <= MOST_STEPS;
+    return count > 0 || append(plan, problem);
 }
 
 static bool may_overlap_in_time(const struct problem *earlier, const struct problem *later) {
@@ -99,12 +110,10 @@ enum reason offload(const struct problem *problem, bool may_have_device_operands
         !may_have_device_operands || backend->locate(operand_span(&problem->c).begin) == PLACE_HOST;
     int halvings = writes_host ? 0 : MOST_OUTPUT_HALVINGS;
     struct plan plan = {0};
-    if (!add_steps(&plan, problem, halvings) || (plan.count > 1 && !writes_host))
+    if (!add_steps(&plan, problem, halvings) || (plan.count > 1 && !writes_host)) {
+        free(plan.steps);
         return REASON_out_of_memory;
-    plan = (struct plan){.steps = malloc(plan.count * sizeof *plan.steps)};
-    if (!plan.steps)
-        return REASON_out_of_memory;
-    add_steps(&plan, problem, halvings);
+    }
 
     struct trip trip = {.output = problem->c,
                         .has_several_steps = plan.count > 1,

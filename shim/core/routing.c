@@ -9,7 +9,7 @@
 #include "os/settings.h"
 
 /* About what starting CUDA costs: the GPU starts once it would have saved this much. */
-static const double START_SECONDS = 0.35;
+static const double START_SECONDS = 0.3;
 /* A call that stands to gain more than this waits for the start. */
 static const double WORTH_WAITING_SECONDS = 0.8;
 /* What wrong predictions may cost: a share of the CPU's time, and past savings up to a limit. */
@@ -129,9 +129,11 @@ static enum reason choose(const struct problem *problem, struct costs *costs,
     if (costs->cpu.count == 0)
         return readiness;
     double saving = steady_saving(costs, outlook);
-    missed_seconds += saving;
     if (saving == 0)
         return REASON_cpu_faster;
+    /* A narrow predicted win often proves to be none, so it counts for less. */
+    double share = saving / cpu_estimate(costs, outlook->work);
+    missed_seconds += saving * share * share;
     if (saving > WORTH_WAITING_SECONDS && readiness == REASON_too_little_work)
         return REASON_NONE;
     return missed_seconds >= START_SECONDS ? REASON_starting : readiness;

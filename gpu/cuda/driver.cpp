@@ -18,15 +18,11 @@ void check(CUresult result, const char *action) {
          "cannot %s: %s (CUDA error %d)", action, text ? text : "no working driver", int(result));
 }
 
-void load_driver() {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        fail(STATUS_LOST, "there is no NVIDIA driver: %s", dlerror());
+static Driver functions_of(void *library) {
     Driver loaded{};
     auto bind = [&](auto *&function, const char *name) {
         function = symbol<std::remove_reference_t<decltype(*function)>>(library, name);
     };
-    bind(loaded.version, "cuDriverGetVersion");
     bind(loaded.init, "cuInit");
     bind(loaded.error_string, "cuGetErrorString");
     bind(loaded.device_count, "cuDeviceGetCount");
@@ -44,11 +40,24 @@ void load_driver() {
     bind(loaded.wait_for_stream, "cuStreamSynchronize");
     bind(loaded.copy, "cuMemcpy");
     bind(loaded.copy_runs, "cuMemcpy2DUnaligned_v2");
-    // Set first: a driver too old for our kernels can still reach the program's device pointers.
-    driver = loaded;
+    return loaded;
+}
+
+void load_driver() {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        fail(STATUS_LOST, "there is no NVIDIA driver: %s", dlerror());
     int version = 0;
-    if (loaded.version(&version) == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
-        fail(STATUS_ERROR,
-             "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
-             version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
+    bool is_too_old = symbol<decltype(cuDriverGetVersion)>(library, "cuDriverGetVersion")(
+                          &version) == CUDA_SUCCESS &&
+                      version / 1000 < CUDA_VERSION / 1000;
+    if (!is_too_old) {
+        driver = functions_of(library);
+        return;
+    }
+    // Even such a driver may be able to reach the program's device pointers.
+    guarded([&] { driver = functions_of(library); });
+    fail(STATUS_ERROR,
+         "the driver supports CUDA %d.%d, and this build needs %d.0; update the driver",
+         version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
 }

@@ -6,7 +6,6 @@
 struct Driver {
     decltype(cuInit) *init;
     decltype(cuGetErrorString) *error_string;
-    decltype(cuDriverGetVersion) *version;
     decltype(cuDeviceGetCount) *device_count;
     decltype(cuDeviceGet) *device;
     CUresult (*create_context)(CUcontext *, unsigned, CUdevice);

@@ -133,7 +133,8 @@ static enum reason choose(const struct problem *problem, struct costs *costs,
         return REASON_cpu_faster;
     /* A narrow predicted win often proves to be none, so it counts for less. */
     double share = saving / cpu_estimate(costs, outlook->work);
-    missed_seconds += saving * share * share;
+    /* The class's first call had no timing to go by, so its second counts for both. */
+    missed_seconds += saving * share * share * (costs->cpu.count == 1 ? 2 : 1);
     if (saving > WORTH_WAITING_SECONDS && readiness == REASON_too_little_work)
         return REASON_NONE;
     return missed_seconds >= START_SECONDS ? REASON_starting : readiness;

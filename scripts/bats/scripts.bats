@@ -80,6 +80,18 @@ LOG
     assert_equal "${lines[-1]}" '0 passed, 1 failed, 0 skipped'
 }
 
+@test "configuring again looks for a compiler that was missing, and keeps one that was found" {
+    local folder=$BATS_TEST_TMPDIR
+    printf '%s\n' CMAKE_CUDA_COMPILER:FILEPATH=NOTFOUND CMAKE_Fortran_COMPILER:FILEPATH=/bin/f95 \
+        >"$folder/CMakeCache.txt"
+    # The output of CMake shows only if it fails.
+    fake_command cmake 'echo "$*"; exit 1'
+    # shellcheck disable=SC2016
+    run -1 bash -c 'source "$1/scripts/lib/setup.sh" && configure "$2"' _ "$SOURCE_DIR" "$folder"
+    assert_contains "$output" '-U CMAKE_CUDA_COMPILER'
+    [[ $output != *Fortran* ]]
+}
+
 @test "each script explains itself, and names an argument that it does not know" {
     local script
     for script in demo test lint gpu-check compare-programs; do

@@ -105,7 +105,7 @@ gpu_architecture() {
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
-    local folder=$1 options user_options
+    local folder=$1 options user_options compiler
     shift
     command -v cmake >/dev/null || die "cmake is not installed"
     read -ra user_options <<<"${CMAKE_OPTIONS:-}"
@@ -113,10 +113,12 @@ configure() {
     if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
         options+=(-G Ninja)
     fi
-    # CMake remembers that it found no Fortran compiler, even after one is installed.
-    if grep -qs '^CMAKE_Fortran_COMPILER:.*NOTFOUND' "$folder/CMakeCache.txt"; then
-        options+=(-U CMAKE_Fortran_COMPILER)
-    fi
+    # CMake remembers that it found no compiler, even after one is installed.
+    for compiler in CMAKE_{Fortran,CUDA}_COMPILER; do
+        if grep -qs "^$compiler:.*NOTFOUND" "$folder/CMakeCache.txt"; then
+            options+=(-U "$compiler")
+        fi
+    done
     # NVIDIA's packages leave nvcc off the PATH.
     PATH=$PATH:/usr/local/cuda/bin \
         quietly cmake -S "$SOURCE_DIR" -B "$folder" "${options[@]}" "${user_options[@]}" "$@"

@@ -99,6 +99,7 @@ print(dot.value)'
 
 @test "as the system's alternative, with only the reference library left, it finds that" {
     require_file "$REFERENCE_BLAS_DIR/libblas.so.3" /etc/alternatives/libblas.so.3-*
+    [[ $REFERENCE_BLAS_DIR == /usr/lib/* ]] || skip "the reference library is not the system's"
     unshare --mount true 2>/dev/null || skip "cannot make a mount namespace"
     local links=$BATS_TEST_TMPDIR/alternatives
     cp -a /etc/alternatives "$links"

@@ -15,7 +15,7 @@
 enum { MIB = 1 << 20 };
 
 struct usage {
-    int64_t host_bytes, device_bytes, descriptors, mappings;
+    int64_t host_bytes, descriptors, mappings;
 };
 
 static int64_t count_mappings(void) {
@@ -42,7 +42,7 @@ static int64_t device_bytes(void) {
 }
 
 static struct usage measure(void) {
-    struct usage usage = {.device_bytes = device_bytes()};
+    struct usage usage = {0};
     glob_t descriptors;
     assert_int_equal(glob("/proc/self/fd/*", 0, NULL, &descriptors), 0);
     usage.descriptors = (int64_t)descriptors.gl_pathc;
@@ -89,12 +89,14 @@ static void ever_changing_buffers_leave_everything_flat(void) {
     char *arena = (char *)band_new(MIB / BAND_LDA / sizeof(float)).a;
     fill_the_cache();
     churn(CALLS / 4, arena, MIB, &seed);
+    /* The context that measures the device leaves host memory behind, so it stays outside. */
+    int64_t early_on_device = device_bytes();
     struct usage early = measure();
     churn(CALLS, arena, MIB, &seed);
     struct usage late = measure();
     assert_true(blaslift_counter("sgbmv", tracking_is_possible() ? "tracked" : "hashed") > 0);
     assert_flat("host memory", early.host_bytes, late.host_bytes, 2 * (int64_t)MIB);
-    assert_flat("device memory", early.device_bytes, late.device_bytes, 2 * (int64_t)MIB);
+    assert_flat("device memory", early_on_device, device_bytes(), 2 * (int64_t)MIB);
     assert_flat("the number of descriptors", early.descriptors, late.descriptors, 0);
     assert_flat("the number of mappings", early.mappings, late.mappings, 8);
 }

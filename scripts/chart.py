@@ -53,13 +53,17 @@ def markdown_table(headings: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def case_cells(case: Json) -> dict[str, str]:
+def case_cells(case: Json, libraries: list[Json]) -> dict[str, str]:
     cells = {"Case": f"`{case['case']}`"}
+    for library, ms in zip(libraries, case["new"]["libraries_ms"], strict=True):
+        cells[escape(library["name"], quote=False)] = figure(ms)
     for state in ("new", "kept"):
         times = case[state] or {}
-        cells[f"CPU, {state}"] = figure(times.get("cpu_ms"))
+        # A forwarded call's gain is only the noise between two runs of one library.
+        place = " (CPU)" if times and 2 * times["gpu"] < times["calls"] else ""
         cells[f"blaslift, {state}"] = figure(times.get("blaslift_ms"))
-        cells[f"Gain, {state}"] = figure(times.get("speedup"), "×")
+        cells[f"Gain, {state}"] = figure(times.get("speedup"), "×" + place)
+        cells[f"Link, {state}"] = figure(times.get("link_ms"))
     cells["cuBLAS"] = figure(case["cublas_ms"])
     cells["cuBLAS with copies"] = figure(case["cublas_with_copies_ms"])
     cells["NVBLAS"] = figure(case["nvblas_ms"])
@@ -68,7 +72,7 @@ def case_cells(case: Json) -> dict[str, str]:
 
 def markdown(run: Json) -> str:
     parts = [f"{escape(hardware(run), quote=False)}."]
-    if rows := [case_cells(case) for case in run["cases"]]:
+    if rows := [case_cells(case, run["libraries"]) for case in run["cases"]]:
         measured = [key for key in rows[0] if any(row[key] != figure(None) for row in rows)]
         parts[0] += " Times are medians in ms."
         parts.append(markdown_table(measured, [[row[key] for key in measured] for row in rows]))

@@ -7,6 +7,7 @@
 
 #include "cases.h"
 #include "core/reason.h"
+#include "os/clock.h"
 #include "util.h"
 
 enum {
@@ -47,10 +48,10 @@ static void start_backend(struct shim *shim) {
     struct problem problem;
     problem_create(&problem, &shape);
     struct contender contender = fortran_contender("blaslift", shim->handle, shape.routine);
-    double deadline = seconds_now() + START_SECONDS;
+    double deadline = clock_seconds() + START_SECONDS;
     struct counters before, after = read_counters(shim, &problem);
     int needed = shim->routes_by_cost ? SETTLED_CALLS : 1;
-    for (int settled = 0; settled < needed && seconds_now() < deadline;) {
+    for (int settled = 0; settled < needed && clock_seconds() < deadline;) {
         before = after;
         run_once(&contender, &problem, KEPT);
         after = read_counters(shim, &problem);
@@ -82,13 +83,13 @@ void shim_start(struct shim *shim, const char *path, const struct library *libra
 
 static void warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
                     enum state state, double seconds) {
-    double start = seconds_now();
+    double start = clock_seconds();
     int least = state == KEPT ? KEPT_WARM_UP_CALLS : NEW_WARM_UP_CALLS, settled = 0;
     struct counters before, after = read_counters(shim, problem);
     for (int calls = 1; !isnan(run_once(contender, problem, state).seconds); calls++) {
         before = after;
         after = read_counters(shim, problem);
-        double elapsed = seconds_now() - start;
+        double elapsed = clock_seconds() - start;
         settled = undecided(&after) > undecided(&before) ? 0 : settled + 1;
         bool routing = shim->routes_by_cost && shim->has_backend &&
                        (settled < SETTLED_CALLS || elapsed < seconds / 2);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "os/clock.h"
 #include "util.h"
 
 enum { LEAST_REPEATS = 3, MOST_REPEATS = 20000 };
@@ -28,9 +29,9 @@ static struct lap call_fortran(const struct contender *self, struct problem *pro
         words[count++] = (intptr_t)problem_argument(problem, *field);
     while (count < MAX_WORDS)
         words[count++] = 1; /* the hidden lengths of the letters */
-    double start = seconds_now();
+    double start = clock_seconds();
     call_with_words(self->function, words);
-    return (struct lap){seconds_now() - start, NAN};
+    return (struct lap){clock_seconds() - start, NAN};
 }
 
 struct contender fortran_contender(const char *name, void *handle,
@@ -85,10 +86,10 @@ static struct timing timing_of(const struct contender *contender, const struct l
 void measure(struct contender *contenders, int count, struct problem *problem, enum state state,
              double seconds, struct timing *timings) {
     struct lap *laps = reallocate(NULL, sizeof *laps * count * MOST_REPEATS);
-    double start = seconds_now();
+    double start = clock_seconds();
     int repeats = 0;
     for (bool last = false; !last; repeats++) {
-        double elapsed = seconds_now() - start;
+        double elapsed = clock_seconds() - start;
         last = repeats + 1 == MOST_REPEATS ||
                (repeats + 1 >= LEAST_REPEATS && elapsed + elapsed / repeats >= seconds);
         bool any_left = false;

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/clock.h"
 #include "util.h"
 
 /* The values of cudaMemcpyKind. Every function returns 0 for success. */
@@ -109,10 +110,10 @@ static int open_cublas(void) {
 static double copy_rate(void *to, const void *from, int direction) {
     double rates[LINK_REPEATS];
     for (int i = 0; i < LINK_REPEATS; i++) {
-        double start = seconds_now();
+        double start = clock_seconds();
         if (!succeeds(cuda.copy(to, from, LINK_BYTES, direction)) || !succeeds(cuda.synchronize()))
             return NAN;
-        rates[i] = LINK_BYTES / (seconds_now() - start);
+        rates[i] = LINK_BYTES / (clock_seconds() - start);
     }
     return median(rates, LINK_REPEATS);
 }
@@ -188,19 +189,19 @@ static struct lap call_cublas(const struct contender *self, struct problem *prob
     intptr_t words[MAX_WORDS] = {0};
     cublas_words(problem, device, words);
 
-    double start = seconds_now();
+    double start = clock_seconds();
     if (!copy_operands(problem, device, HOST_TO_DEVICE))
         return failure;
-    double uploaded = seconds_now();
+    double uploaded = clock_seconds();
     int status = call_with_words(self->function, words);
     if (status)
         warn_user("cuBLAS is not measured: status %d for %s", status, problem->shape.label);
     if (status || !succeeds(cuda.synchronize()))
         return failure;
-    double computed = seconds_now();
+    double computed = clock_seconds();
     if (!copy_operands(problem, device, DEVICE_TO_HOST))
         return failure;
-    return (struct lap){seconds_now() - start, computed - uploaded};
+    return (struct lap){clock_seconds() - start, computed - uploaded};
 }
 
 struct timing cublas_measure(struct problem *problem, double seconds) {

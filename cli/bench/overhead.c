@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/clock.h"
 #include "util.h"
 
 enum {
@@ -33,10 +34,10 @@ static double sscal_batch(void *function, int calls) {
     _Alignas(64) float x[ORDER];
     for (int i = 0; i < ORDER; i++)
         x[i] = (float)i + 1;
-    double start = seconds_now();
+    double start = clock_seconds();
     for (int call = 0; call < calls; call++)
         ((sscal_function *)function)(&n, &alpha, x, &one);
-    double seconds = seconds_now() - start;
+    double seconds = clock_seconds() - start;
     for (int i = 0; i < ORDER; i++)
         if (x[i] != -(float)i - 1)
             quit(EXIT_FAILURE, "wrong result from a small sscal");
@@ -49,11 +50,11 @@ static double sgbmv_batch(void *function, int calls) {
     _Alignas(64) float a[3 * ORDER], x[ORDER], y[ORDER] = {0};
     for (int i = 0; i < 3 * ORDER; i++)
         a[i] = x[i / 3] = 1;
-    double start = seconds_now();
+    double start = clock_seconds();
     for (int call = 0; call < calls; call++)
         ((sgbmv_function *)function)("N", &n, &n, &one, &one, &alpha, a, &lda, x, &one, &beta, y,
                                      &one, 1);
-    double seconds = seconds_now() - start;
+    double seconds = clock_seconds() - start;
     for (int i = 0; i < ORDER; i++)
         if (y[i] != (i == 0 || i == ORDER - 1 ? 2.0F : 3.0F))
             quit(EXIT_FAILURE, "wrong result from a small sgbmv");
@@ -67,9 +68,9 @@ static void time_small_calls(void *blas, const char *symbol, batch_function *bat
     void *functions[2] = {dlsym(blas, symbol), dlsym(RTLD_DEFAULT, symbol)};
     if (!functions[0] || functions[0] == functions[1])
         quit(EXIT_FAILURE, "the preload does not take over %s", symbol);
-    double deadline = seconds_now() + seconds;
+    double deadline = clock_seconds() + seconds;
     int count = 0;
-    for (; count < LEAST_REPEATS || (count < MOST_BATCHES && seconds_now() < deadline); count++)
+    for (; count < LEAST_REPEATS || (count < MOST_BATCHES && clock_seconds() < deadline); count++)
         for (int side = 0; side < 2; side++)
             times[side][count] = batch(functions[side], BATCH_CALLS);
     *without = median(times[0], count);
@@ -139,10 +140,10 @@ static bool run_probe(const char *blas, double seconds, char *preload, struct ov
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
 
     pid_t process;
-    double start = seconds_now();
+    double start = clock_seconds();
     if (posix_spawn(&process, "/proc/self/exe", &actions, NULL, arguments, environment) == 0)
         waitpid(process, &status, 0);
-    double elapsed = seconds_now() - start;
+    double elapsed = clock_seconds() - start;
     close(ends[1]);
     bool complete = status == 0 && read(ends[0], seen, sizeof *seen) == sizeof *seen;
     seen->with[START_MS] = 1e3 * elapsed;
@@ -155,9 +156,9 @@ static bool run_probe(const char *blas, double seconds, char *preload, struct ov
 static bool measure_starts(const char *blas, char *preload, double seconds,
                            struct overhead *overhead) {
     double values[2][COST_COUNT][MOST_STARTS];
-    double deadline = seconds_now() + seconds;
+    double deadline = clock_seconds() + seconds;
     int count = 0;
-    for (; count < LEAST_REPEATS || (count < MOST_STARTS && seconds_now() < deadline); count++) {
+    for (; count < LEAST_REPEATS || (count < MOST_STARTS && clock_seconds() < deadline); count++) {
         for (int side = 0; side < 2; side++) {
             struct overhead seen;
             if (!run_probe(blas, 0, side ? preload : NULL, &seen))

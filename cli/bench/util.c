@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 void progress(const char *text) {
@@ -70,12 +69,6 @@ double process_status(const char *key) {
     char text[64];
     read_proc_field("/proc/self/status", key, text, sizeof text);
     return strtod(text, NULL);
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 static int compare_doubles(const void *left, const void *right) {

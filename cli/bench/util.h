@@ -44,8 +44,6 @@ void read_proc_field(const char *path, const char *key, char *value, size_t size
 /* A number from /proc/self/status, such as "Threads". */
 double process_status(const char *key);
 
-double seconds_now(void);
-
 /* Sorts `values`. */
 double median(double *values, int count);
 

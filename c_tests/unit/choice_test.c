@@ -159,6 +159,19 @@ static void the_matrix_starts_and_stops_changing(void) {
     require_settles(as_predicted(4, 0));
 }
 
+/* Uploads of matrices that were then kept also paid for memory, and for waking the copy threads. */
+static void slow_first_uploads_do_not_outvote_later_ones(void) {
+    struct profile warm = as_predicted(3 * predicted_new_ratio(), 1), cold = warm;
+    cold.gpu_new = 1.2 * warm.cpu;
+    cold.uses = 0;
+    while (simulate(cold, 1).gpu == 0)
+        continue;
+    simulate(cold, 20);
+    cold.uses = 20;
+    simulate(cold, 20);
+    assert_int_equal(simulate(warm, 30).gpu, 30);
+}
+
 /* The worst program for rent-or-buy changes its matrix just after each upload. */
 static void uploads_that_never_pay_are_given_up(void) {
     start_gpu();
@@ -205,6 +218,7 @@ int main(void) {
     ADD_ISOLATED("settles", a_slow_link_is_not_crossed_for_new_matrices);
     ADD_ISOLATED("settles", a_prediction_ten_times_too_hopeful);
     ADD_ISOLATED("settles", matrices_that_last_are_uploaded_each_time);
+    ADD_ISOLATED("settles", slow_first_uploads_do_not_outvote_later_ones);
     ADD_ISOLATED("reconsiders", the_gpu_slows_down_and_recovers);
     ADD_ISOLATED("reconsiders", the_cpu_speeds_up_and_slows_down);
     ADD_ISOLATED("reconsiders", the_matrix_starts_and_stops_changing);

@@ -55,6 +55,7 @@ double steady_saving(const struct costs *costs, const struct outlook *outlook);
 /* NONE for the GPU, or else measuring or cpu_faster. */
 enum reason choose_side(struct costs *costs, const struct outlook *outlook);
 
-void note_timing(struct costs *costs, struct timings *side, double work, double seconds);
+void note_cpu_timing(struct costs *costs, double work, double seconds);
+void note_gpu_timing(struct costs *costs, unsigned resident, double work, double seconds);
 
 #endif

@@ -246,7 +246,7 @@ void routing_note_gpu(const struct route *route, const struct problem *problem, 
     lock_tables();
     /* Filed under what was expected, so that misleading hints correct themselves. */
     struct costs *costs = costs_of(route->cost_key);
-    note_timing(costs, &costs->gpu[route->resident], route->work, seconds);
+    note_gpu_timing(costs, route->resident, route->work, seconds);
     add_allowance(route->cpu_seconds - seconds);
     for (unsigned which = INPUT_A; which <= INPUT_B; which++)
         if (keepable & which)
@@ -266,7 +266,7 @@ void routing_note_cpu(const struct route *route, double seconds) {
     if (route->meets_start && route->cpu_seconds > 0)
         costs->start_delay += seconds - route->cpu_seconds;
     else
-        note_timing(costs, &costs->cpu, route->work, seconds);
+        note_cpu_timing(costs, route->work, seconds);
     add_allowance(ALLOWANCE_SHARE * seconds);
     unlock_tables();
 }

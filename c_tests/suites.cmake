@@ -3,6 +3,7 @@ add_c_test(conformance LABEL backend LIBRARIES test_support SOURCES
   conformance/main.c conformance/factorization.c conformance/illegal_arguments.c
   conformance/random_shapes.c conformance/special_cases.c)
 add_c_test(panels LABEL backend LIBRARIES test_support SOURCES conformance/panels.c)
+add_c_test(triangles LABEL backend LIBRARIES test_support SOURCES conformance/triangles.c)
 add_c_test(device_pointers LABEL backend LIBRARIES test_support SOURCES
   conformance/device_pointers.c)
 add_c_test(accuracy LABEL backend LIBRARIES test_support SOURCES
@@ -13,5 +14,6 @@ add_c_test(faults LABEL unit LIBRARIES process_support SOURCES
 if(BLASLIFT_SANITIZE)
   target_compile_definitions(faults PRIVATE SANITIZED)
   # Sanitizers triple the time, so only the conformance suite keeps its size.
-  set_tests_properties(panels device_pointers accuracy faults PROPERTIES ENVIRONMENT TEST_SCALE=0)
+  set_tests_properties(panels triangles device_pointers accuracy faults
+    PROPERTIES ENVIRONMENT TEST_SCALE=0)
 endif()

@@ -130,8 +130,10 @@ static void move_pieces(const struct image *image, char *device, bool is_upload)
         assert_true(piece->row + piece->rows <= image->height);
         assert_true(piece->column + piece->columns <= image->columns);
         const char *gathered = is_upload ? image_gather(image, piece, buffer) : NULL;
+        struct operand block = image_block(image, device, piece);
+        assert_true(block.origin >= device && operand_span(&block).end <= device + image->bytes);
         for (int64_t j = 0; j < piece->columns; j++) {
-            char *column = device + (piece->row + (piece->column + j) * image->height) * size;
+            char *column = operand_at(&block, 0, j);
             memcpy(is_upload ? column : buffer + j * run, is_upload ? gathered + j * run : column,
                    run);
         }
@@ -149,6 +151,8 @@ static void images_carry_every_element_and_write_no_other(const void *unused) {
     for (int try = 0; try < TRIES; try++) {
         struct operand x = random_operand(&state);
         struct image image = image_of(&x);
+        if (x.storage != STORAGE_BAND && x.rows == x.columns && !operand_is_rectangle(&x))
+            image_use_slabs(&image, 1 + random_below(&state, 4));
         assert_true(image_cut(&image));
         memcpy(arena, original, ARENA_BYTES);
         memset(device, UNTOUCHED, ARENA_BYTES);
@@ -157,7 +161,11 @@ static void images_carry_every_element_and_write_no_other(const void *unused) {
         struct operand view = image_view(&image, device);
         FOR_REFERENCED(&x) {
             const char *element = operand_at(&x, i, j);
-            assert_memory_equal(operand_at(&view, i, j), element, x.element_bytes);
+            const char *copy =
+                image.slab_columns
+                    ? image_block(&image, device, &(struct piece){.row = i, .column = j}).origin
+                    : operand_at(&view, i, j);
+            assert_memory_equal(copy, element, x.element_bytes);
             memcpy(expected + (element - arena), element, (size_t)x.element_bytes);
         }
         /* No output has a unit diagonal. */

@@ -15,6 +15,46 @@ struct image image_of(const struct operand *host) {
     return image;
 }
 
+/* The rows that some of these columns reference. */
+static struct range rows_of_columns(const struct operand *host, struct range columns) {
+    return (struct range){most(columns.begin - host->above, 0),
+                          least(columns.end + host->below, host->rows)};
+}
+
+static size_t slab_bytes(const struct image *image, const struct slab *slab) {
+    return (size_t)(range_size(slab->rows) * range_size(slab->columns) * image->host.element_bytes);
+}
+
+struct slab image_slab_at(const struct image *image, int64_t column) {
+    if (!image->slab_columns)
+        return (struct slab){{0, image->height}, {0, image->columns}, 0};
+    struct slab slab = {0};
+    while (slab.columns.end <= column) {
+        int64_t first = slab.columns.end;
+        slab.offset += slab_bytes(image, &slab);
+        slab.columns = (struct range){first, least(first + image->slab_columns, image->columns)};
+        slab.rows = rows_of_columns(&image->host, slab.columns);
+    }
+    return slab;
+}
+
+void image_use_slabs(struct image *image, int count) {
+    /* Whole panels, so that no piece lies in two slabs. */
+    int64_t unit = backend_info.panel_columns;
+    image->slab_columns = (image->columns + count * unit - 1) / (count * unit) * unit;
+    struct slab last = image_slab_at(image, image->columns - 1);
+    image->bytes = last.offset + slab_bytes(image, &last);
+}
+
+struct operand image_block(const struct image *image, char *memory, const struct piece *piece) {
+    struct slab slab = image_slab_at(image, piece->column);
+    struct operand array = operand_rectangle(memory + slab.offset, piece->rows, piece->columns,
+                                             range_size(slab.rows), image->host.element_bytes);
+    array.origin =
+        operand_at(&array, piece->row - slab.rows.begin, piece->column - slab.columns.begin);
+    return array;
+}
+
 struct operand image_view(const struct image *image, char *memory) {
     struct operand view = image->host;
     view.origin = memory + (image->is_banded ? view.above * view.element_bytes : 0);
@@ -77,10 +117,9 @@ void image_count_pieces(struct image *image) {
                   elements);
     } else {
         for (int64_t first = 0; first < image->columns; first += backend_info.panel_columns) {
-            int64_t end = least(first + backend_info.panel_columns, image->columns);
-            struct range rows = {most(first - host->above, 0),
-                                 least(end + host->below, host->rows)};
-            cut_panel(&cutter, rows, (struct range){first, end}, elements);
+            struct range columns = {first,
+                                    least(first + backend_info.panel_columns, image->columns)};
+            cut_panel(&cutter, rows_of_columns(host, columns), columns, elements);
         }
     }
     image->piece_count = cutter.count;

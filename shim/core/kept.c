@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/slabs.h"
 #include "core/transfer.h"
 #include "os/settings.h"
 
@@ -121,7 +122,7 @@ static enum status create(const struct operand *operand, struct kept **made) {
     struct kept *kept = calloc(1, sizeof *kept);
     if (!kept)
         return STATUS_NO_MEMORY;
-    kept->image = image_of(operand);
+    kept->image = slabs_image_of(operand);
     kept->watch_delay = REUSES_BEFORE_WATCH;
     bool has_memory = image_cut(&kept->image);
     if (has_memory && settings_get()->reuse != REUSE_OFF)

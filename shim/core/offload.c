@@ -16,6 +16,7 @@ enum { MOST_OUTPUT_HALVINGS = 3 };
 struct plan {
     struct problem *steps;
     size_t count, capacity;
+    bool may_have_device_operands;
 };
 
 static bool append(struct plan *plan, const struct problem *step) {
@@ -40,7 +41,7 @@ static bool is_worth_overlapping(const struct problem *problem) {
 static bool add_steps(struct plan *plan, const struct problem *problem, int halvings) {
     struct problem parts[MOST_PARTS];
     int count = 0;
-    if (step_footprint(problem) > pool_cap()) {
+    if (step_footprint(problem, plan->may_have_device_operands) > pool_cap()) {
         count = split_largest(problem, parts);
         if (count == 0)
             return false;
@@ -55,10 +56,13 @@ static bool add_steps(struct plan *plan, const struct problem *problem, int halv
     return count > 0 || append(plan, problem);
 }
 
-static bool may_overlap_in_time(const struct problem *earlier, const struct problem *later) {
+static bool may_overlap_in_time(const struct trip *trip, const struct problem *earlier,
+                                const struct problem *later) {
     return !operands_overlap(&earlier->c, &later->a) && !operands_overlap(&earlier->c, &later->b) &&
            !operands_overlap(&earlier->c, &later->c) &&
-           step_footprint(earlier) + step_footprint(later) <= pool_cap();
+           step_footprint(earlier, trip->may_have_device_operands) +
+                   step_footprint(later, trip->may_have_device_operands) <=
+               pool_cap();
 }
 
 /* Each step is launched before the one before it is committed, where they are independent. */
@@ -69,7 +73,7 @@ static enum status run_steps(struct trip *trip, const struct problem *problems, 
     for (size_t launched = 0, done = 0; done < count && !status && *reason == REASON_NONE;) {
         bool has_room =
             launched == done || (launched < count && launched - done < STEPS_IN_FLIGHT &&
-                                 may_overlap_in_time(&problems[done], &problems[launched]));
+                                 may_overlap_in_time(trip, &problems[done], &problems[launched]));
         if (has_room) {
             int slot = (int)(launched % STEPS_IN_FLIGHT);
             status = step_launch(&steps[slot], trip, &problems[launched++], slot);
@@ -102,7 +106,7 @@ enum reason offload(const struct problem *problem, bool may_have_device_operands
     bool writes_host =
         !may_have_device_operands || backend->locate(operand_span(&problem->c).begin) == PLACE_HOST;
     int halvings = writes_host ? 0 : MOST_OUTPUT_HALVINGS;
-    struct plan plan = {0};
+    struct plan plan = {.may_have_device_operands = may_have_device_operands};
     if (!add_steps(&plan, problem, halvings) || (plan.count > 1 && !writes_host)) {
         free(plan.steps);
         return REASON_out_of_memory;

@@ -121,47 +121,53 @@ static int split_general_inner(const struct problem *p, struct problem *parts) {
     return 2;
 }
 
-/* The half whose rows of M hold the triangle's off-diagonal block. */
-static int coupled_half(const struct problem *p) {
+/* The main axis before (0) or from (1) `cut`. */
+static struct range side_of(const struct problem *p, int64_t cut, int which) {
+    return which == 0 ? (struct range){0, cut} : (struct range){cut, main_size(p)};
+}
+
+/* The side whose rows of M hold the triangle's off-diagonal block. */
+static int coupled_side(const struct problem *p) {
     return p->upper == a_is_flipped(p);
 }
 
-static struct problem off_diagonal_part(const struct problem *p, const struct operand *factor,
-                                        struct scalar alpha, struct scalar beta) {
-    int out = coupled_half(p);
-    return block_product(p, factor, half(main_size(p), out), half(main_size(p), !out), alpha, beta);
+static struct problem off_diagonal_part(const struct problem *p, int64_t cut,
+                                        const struct operand *factor, struct scalar alpha,
+                                        struct scalar beta) {
+    int out = coupled_side(p);
+    return block_product(p, factor, side_of(p, cut, out), side_of(p, cut, !out), alpha, beta);
 }
 
 static bool is_diagonal(const struct problem *p) {
     return p->a.below + p->a.above == 0;
 }
 
-static int split_symmetric(const struct problem *p, struct problem *parts) {
+static int split_symmetric(const struct problem *p, int64_t cut, struct problem *parts) {
     struct problem mirrored = *p;
     mirrored.op_a.transposed = !p->op_a.transposed;
     mirrored.op_a.conjugated = p->op_a.conjugated != (p->symmetry == SYMMETRY_HERMITIAN);
-    parts[0] = diagonal_part(p, half(main_size(p), 0));
-    parts[1] = diagonal_part(p, half(main_size(p), 1));
+    parts[0] = diagonal_part(p, side_of(p, cut, 0));
+    parts[1] = diagonal_part(p, side_of(p, cut, 1));
     if (is_diagonal(p))
         return 2;
-    parts[2] = off_diagonal_part(p, &p->b, p->alpha, ONE);
-    parts[3] = off_diagonal_part(&mirrored, &p->b, p->alpha, ONE);
+    parts[2] = off_diagonal_part(p, cut, &p->b, p->alpha, ONE);
+    parts[3] = off_diagonal_part(&mirrored, cut, &p->b, p->alpha, ONE);
     return 4;
 }
 
-static int split_triangular_product(const struct problem *p, struct problem *parts) {
+static int split_triangular_product(const struct problem *p, int64_t cut, struct problem *parts) {
     int count = 0;
-    parts[count++] = diagonal_part(p, half(main_size(p), coupled_half(p)));
+    parts[count++] = diagonal_part(p, side_of(p, cut, coupled_side(p)));
     if (!is_diagonal(p))
-        parts[count++] = off_diagonal_part(p, &p->c, p->alpha, ONE);
-    parts[count++] = diagonal_part(p, half(main_size(p), !coupled_half(p)));
+        parts[count++] = off_diagonal_part(p, cut, &p->c, p->alpha, ONE);
+    parts[count++] = diagonal_part(p, side_of(p, cut, !coupled_side(p)));
     return count;
 }
 
-static int split_dense_solve(const struct problem *p, struct problem *parts) {
-    parts[0] = diagonal_part(p, half(main_size(p), !coupled_half(p)));
-    parts[1] = off_diagonal_part(p, &p->c, MINUS_ONE, p->alpha);
-    parts[2] = diagonal_part(p, half(main_size(p), coupled_half(p)));
+static int split_dense_solve(const struct problem *p, int64_t cut, struct problem *parts) {
+    parts[0] = diagonal_part(p, side_of(p, cut, !coupled_side(p)));
+    parts[1] = off_diagonal_part(p, cut, &p->c, MINUS_ONE, p->alpha);
+    parts[2] = diagonal_part(p, side_of(p, cut, coupled_side(p)));
     parts[2].alpha = ONE;
     return 3;
 }
@@ -171,7 +177,7 @@ static int split_band_solve(const struct problem *p, struct problem *parts) {
     int64_t n = main_size(p), k = p->a.below + p->a.above;
     if (n < 4 * k)
         return 0;
-    int later = coupled_half(p);
+    int later = coupled_side(p);
     struct range second = half(n, later);
     second = later ? (struct range){second.begin - k, n} : (struct range){0, second.end + k};
     parts[0] = diagonal_part(p, half(n, !later));
@@ -187,6 +193,15 @@ static int split_cholesky(const struct problem *p, struct problem *parts) {
         parts[i].op_a = cholesky_stage(p, i);
     }
     return 2;
+}
+
+int split_triangle(const struct problem *p, int64_t cut, struct problem parts[MOST_PARTS]) {
+    if (p->operation == OPERATION_PRODUCT)
+        return split_symmetric(p, cut, parts);
+    if (p->operation == OPERATION_TRIANGULAR_PRODUCT)
+        return split_triangular_product(p, cut, parts);
+    return p->operation == OPERATION_SOLVE ? split_dense_solve(p, cut, parts)
+                                           : split_cholesky(p, parts);
 }
 
 static int split_update_inner(const struct problem *p, struct problem *parts) {
@@ -254,17 +269,19 @@ int split_output(const struct problem *p, struct problem parts[MOST_PARTS]) {
 }
 
 static int split_main_axis(const struct problem *p, struct problem *parts) {
+    int64_t middle = half(main_size(p), 0).end;
     switch (p->operation) {
     case OPERATION_SCALE:
     case OPERATION_COPY:
         return split_vectors(p, parts);
     case OPERATION_PRODUCT:
-        return is_general_product(p) ? split_general_rows(p, parts) : split_symmetric(p, parts);
+        return is_general_product(p) ? split_general_rows(p, parts)
+                                     : split_symmetric(p, middle, parts);
     case OPERATION_TRIANGULAR_PRODUCT:
-        return split_triangular_product(p, parts);
+        return split_triangular_product(p, middle, parts);
     case OPERATION_SOLVE:
         return p->a.storage == STORAGE_BAND ? split_band_solve(p, parts)
-                                            : split_dense_solve(p, parts);
+                                            : split_dense_solve(p, middle, parts);
     case OPERATION_RANK_UPDATE:
     case OPERATION_RANK2_UPDATE:
         return split_update_output(p, parts);

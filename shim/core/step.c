@@ -4,6 +4,7 @@
 
 #include "core/device.h"
 #include "core/freshness.h"
+#include "core/slabs.h"
 #include "core/transfer.h"
 
 /* The pool rounds each of a step's blocks up. */
@@ -20,9 +21,22 @@ static int computed_fence(const struct step *step) {
     return staged_fence(step) + 1;
 }
 
-size_t step_footprint(const struct problem *problem) {
-    return image_of(&problem->a).bytes + image_of(&problem->b).bytes + image_of(&problem->c).bytes +
-           backend->workspace_bytes(problem) + ROUNDING_BYTES;
+static size_t matrix_and_workspace_bytes(const struct problem *problem, const struct image *a) {
+    if (!a->slab_columns)
+        return a->bytes + backend->workspace_bytes(problem);
+    struct problem whole = *problem, parts[MOST_SLAB_PARTS];
+    whole.a = image_view(a, problem->a.origin);
+    size_t bytes = a->bytes;
+    for (int i = slabs_split(&whole, a, parts) - 1; i >= 0; i--)
+        bytes += backend->workspace_bytes(&parts[i]);
+    return bytes;
+}
+
+size_t step_footprint(const struct problem *problem, bool may_have_device_operands) {
+    /* A matrix that is copied from the program's device memory has no slabs. */
+    struct image a = may_have_device_operands ? image_of(&problem->a) : slabs_image_of(&problem->a);
+    return matrix_and_workspace_bytes(problem, &a) + image_of(&problem->b).bytes +
+           image_of(&problem->c).bytes + ROUNDING_BYTES;
 }
 
 bool is_worth_keeping(const struct problem *problem, const struct operand *operand) {
@@ -130,6 +144,18 @@ static enum status order(enum lane first, int fence, enum lane second) {
     return status == STATUS_OK ? backend->follow(second, fence) : status;
 }
 
+static enum status run(struct step *step) {
+    const struct kept *a = step->a.kept;
+    if (!a || !a->image.slab_columns)
+        return backend->run(&step->on_device, &step->workspace);
+    struct problem parts[MOST_SLAB_PARTS];
+    int count = slabs_split(&step->on_device, &a->image, parts);
+    enum status status = STATUS_OK;
+    for (int i = 0; i < count && status == STATUS_OK; i++)
+        status = backend->run(&parts[i], &step->workspace);
+    return status;
+}
+
 static enum status compute(struct step *step) {
     const struct kept *a = step->a.kept, *b = step->b.kept;
     static uint64_t unkept_version = UINT64_MAX;
@@ -140,7 +166,7 @@ static enum status compute(struct step *step) {
     if (step->trip->has_several_steps)
         status = order(LANE_UP, staged_fence(step), LANE_COMPUTE);
     if (status == STATUS_OK)
-        status = backend->run(&step->on_device, &step->workspace);
+        status = run(step);
     return status == STATUS_NO_MEMORY && step->scratch_status ? step->scratch_status : status;
 }
 

@@ -46,7 +46,7 @@ struct step {
 };
 
 /* The device memory that a step needs at most. */
-size_t step_footprint(const struct problem *problem);
+size_t step_footprint(const struct problem *problem, bool may_have_device_operands);
 
 /* Queues the uploads and the work. Call step_release whatever this returns. */
 enum status step_launch(struct step *step, struct trip *trip, const struct problem *problem,

@@ -116,13 +116,12 @@ static void queue_batch(struct transfer *transfer, struct cursor cursor, bool is
     size_t end = after(transfer, cursor).piece;
     for (size_t i = cursor.piece; i < end && transfer->status == STATUS_OK;) {
         struct piece run = image->pieces[i++];
-        while (i < end && extend(&run, &image->pieces[i]))
+        int64_t slab_end = image_slab_at(image, run.column).columns.end;
+        while (i < end && image->pieces[i].column < slab_end && extend(&run, &image->pieces[i]))
             i++;
         struct operand ring =
             operand_rectangle(place_in_ring(transfer, &run), run.rows, run.columns, run.rows, size);
-        struct operand device =
-            operand_rectangle(transfer->memory + (run.row + run.column * image->height) * size,
-                              run.rows, run.columns, image->height, size);
+        struct operand device = image_block(image, transfer->memory, &run);
         transfer->status = is_upload ? backend->copy(transfer->lane, &device, &ring)
                                      : backend->copy(transfer->lane, &ring, &device);
     }

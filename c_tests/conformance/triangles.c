@@ -8,7 +8,8 @@
 #include "support/shapes.h"
 
 enum { OTHER_SIDE = 3 };
-static const double SQUARE_OVER_CAP = 1.25;
+/* Over 4/3, or the three blocks of a call that is split would all be kept too. */
+static const double SQUARE_OVER_CAP = 1.36;
 
 /* Enough for several slabs, which are at least a panel wide. */
 static int64_t memory_cap(void) {

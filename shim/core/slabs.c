@@ -4,9 +4,9 @@
 #include "core/pool.h"
 #include "core/split.h"
 
-/* The launches would show in a call on a smaller square, so it stays whole while memory is ample.
- */
-enum { LEAST_SQUARE_IN_PANELS = 8, AMPLE_SQUARES = 8 };
+/* Slabs cost time, so a square stays whole while it is smaller than CUDA's own needs, and a small
+ * part of the cap. */
+enum { LEAST_SQUARE_IN_PANELS = 64, AMPLE_SQUARES = 8 };
 
 struct image slabs_image_of(const struct operand *host) {
     struct image image = image_of(host);

@@ -140,11 +140,24 @@ static void workers_block_signals_keep_the_affinity_and_sleep(void) {
     assert_falls_idle();
 }
 
+/* Such an upload turns through a few of the ring's segments, and the vectors follow in the others.
+ */
+static void sixteen_workers_on_a_long_upload(void) {
+    setenv("BLASLIFT_THREADS", "16", 1);
+    int bytes = harness_on_host_backend() ? 800 << 10 : 200 << 20;
+    struct band band = band_new(bytes / BAND_LDA / (int)sizeof(float));
+    assert_true(band_check_counts(&band, "gpu"));
+    assert_true(band_check_counts(&band, "reused"));
+    band.a[band.order] = band_other_value(band.a[band.order]);
+    band_check_changed(&band);
+}
+
 int main(void) {
     start_isolated_suite();
     ADD_ISOLATED("threads", sixteen_in_mode_gpu);
     ADD_ISOLATED("threads", sixteen_that_evict_each_other);
     ADD_ISOLATED("threads", sixteen_in_mode_auto_across_the_start);
     ADD_ISOLATED("threads", workers_block_signals_keep_the_affinity_and_sleep);
+    ADD_ISOLATED("threads", sixteen_workers_on_a_long_upload);
     return harness_run("threads");
 }

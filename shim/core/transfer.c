@@ -13,6 +13,9 @@
 
 /* With this many threads the caller does more good by watching the link than by copying. */
 enum { ENOUGH_THREADS = 8 };
+/* Many threads on a long upload are held back by the memory's bandwidth. They then reuse a few
+ * segments, which stay in the cache. Fewer threads, or fewer turns, do better to bypass it. */
+enum { CACHED_SEGMENTS = 6, LEAST_CACHED_THREADS = 16, LEAST_CACHED_BATCHES = 5 * CACHED_SEGMENTS };
 
 /* A segment's fence has the segment's number. */
 static bool is_fenced[RING_SEGMENTS];
@@ -27,6 +30,7 @@ struct transfer {
     const struct image *image;
     char *memory;
     enum lane lane;
+    bool is_cached;
     size_t first_segment;
     struct digest *digests;
     const struct undo *undo;
@@ -60,8 +64,12 @@ bool transfer_is_atomic(const struct image *image) {
     return image->batch_count <= RING_SEGMENTS;
 }
 
+static size_t segments_used(const struct transfer *transfer) {
+    return transfer->is_cached ? CACHED_SEGMENTS : RING_SEGMENTS;
+}
+
 static int segment_of(const struct transfer *transfer, size_t batch) {
-    return (int)((transfer->first_segment + batch) % RING_SEGMENTS);
+    return (int)((transfer->first_segment + batch % segments_used(transfer)) % RING_SEGMENTS);
 }
 
 static char *place_in_ring(const struct transfer *transfer, const struct piece *piece) {
@@ -138,7 +146,8 @@ static void idle(struct transfer *transfer) {
 
 static void begin(struct transfer *transfer, worker_task *task) {
     transfer->first_segment = next_segment;
-    next_segment = (next_segment + transfer->image->batch_count) % RING_SEGMENTS;
+    next_segment += transfer->is_cached ? CACHED_SEGMENTS : transfer->image->batch_count;
+    next_segment %= RING_SEGMENTS;
     workers_begin(task, transfer);
 }
 
@@ -147,7 +156,10 @@ static void pack(void *context, size_t index, char *scratch) {
     const struct piece *piece = &transfer->image->pieces[index];
     const char *bytes = image_gather(transfer->image, piece, scratch);
     size_t size = piece_bytes(transfer->image, piece);
-    copy_streaming(place_in_ring(transfer, piece), bytes, size);
+    if (transfer->is_cached)
+        memcpy(place_in_ring(transfer, piece), bytes, size);
+    else
+        copy_streaming(place_in_ring(transfer, piece), bytes, size);
     if (transfer->undo)
         undo_save_piece(transfer->undo, index, bytes);
     if (transfer->digests) {
@@ -163,13 +175,16 @@ enum status transfer_up(const struct image *image, char *memory, enum lane lane,
                         struct digest *digests, bool *changed, struct undo *undo) {
     struct transfer transfer = {
         .image = image, .memory = memory, .lane = lane, .digests = digests, .undo = undo};
+    transfer.is_cached =
+        workers_threads() >= LEAST_CACHED_THREADS && image->batch_count >= LEAST_CACHED_BATCHES;
     struct cursor opened = {0}, sent = {0};
     begin(&transfer, pack);
     while (sent.batch < image->batch_count && transfer.status == STATUS_OK) {
         if (sent.batch < opened.batch && workers_are_done_with(&transfer, sent)) {
             queue_batch(&transfer, sent, true);
             sent = after(&transfer, sent);
-        } else if (opened.batch < image->batch_count && opened.batch - sent.batch < RING_SEGMENTS &&
+        } else if (opened.batch < image->batch_count &&
+                   opened.batch - sent.batch < segments_used(&transfer) &&
                    link_is_done_with(&transfer, opened)) {
             opened = after(&transfer, opened);
             workers_allow(opened.piece);

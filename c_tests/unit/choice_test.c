@@ -172,6 +172,12 @@ static void slow_first_uploads_do_not_outvote_later_ones(void) {
     assert_int_equal(simulate(warm, 30).gpu, 30);
 }
 
+/* Such as a solve whose right-hand side is zero. */
+static void one_quick_first_call_is_soon_outvoted(void) {
+    simulate(as_predicted(0.1, 0), 1);
+    assert_int_equal(simulate(as_predicted(20, 0), 10).reasons[REASON_cpu_faster], 3);
+}
+
 /* The worst program for rent-or-buy changes its matrix just after each upload. */
 static void uploads_that_never_pay_are_given_up(void) {
     start_gpu();
@@ -219,6 +225,7 @@ int main(void) {
     ADD_ISOLATED("settles", a_prediction_ten_times_too_hopeful);
     ADD_ISOLATED("settles", matrices_that_last_are_uploaded_each_time);
     ADD_ISOLATED("settles", slow_first_uploads_do_not_outvote_later_ones);
+    ADD_ISOLATED("settles", one_quick_first_call_is_soon_outvoted);
     ADD_ISOLATED("reconsiders", the_gpu_slows_down_and_recovers);
     ADD_ISOLATED("reconsiders", the_cpu_speeds_up_and_slows_down);
     ADD_ISOLATED("reconsiders", the_matrix_starts_and_stops_changing);

@@ -18,35 +18,38 @@ static double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-/* The timing with `rank` below it. */
-static double typical(const struct timings *timings, int rank) {
+/* The timing with `rank` below it; or the least while there are few, since first calls pay for
+ * one-time work. */
+static double typical(const struct timings *timings, int settled_at, int rank) {
+    int count = timings->count < RECENT_TIMINGS ? timings->count : RECENT_TIMINGS;
     float sorted[RECENT_TIMINGS] = {0};
-    for (int i = 0; i < RECENT_TIMINGS; i++) {
+    for (int i = 0; i < count; i++) {
         int at = i;
         for (; at > 0 && sorted[at - 1] > timings->recent[i]; at--)
             sorted[at] = sorted[at - 1];
         sorted[at] = timings->recent[i];
     }
-    return sorted[rank];
+    return sorted[timings->count <= settled_at ? 0 : rank];
+}
+
+double cpu_estimate(const struct costs *costs, double work) {
+    /* Below the median, since the first call of a trial finds the library's threads asleep. */
+    return typical(&costs->cpu, CALLS_TO_SETTLE_NEW, 1) * work;
 }
 
 static int calls_to_settle(unsigned resident) {
     return resident ? CALLS_TO_SETTLE_KEPT : CALLS_TO_SETTLE_NEW;
 }
 
-double cpu_estimate(const struct costs *costs, double work) {
-    /* Below the median, since the first call of a trial finds the library's threads asleep. */
-    return typical(&costs->cpu, 1) * work;
-}
-
 static double gpu_estimate(const struct costs *costs, const struct outlook *outlook,
                            unsigned resident) {
     const struct timings *timings = &costs->gpu[resident];
-    double measured = typical(timings, RECENT_TIMINGS / 2) * outlook->work;
+    int settled_at = calls_to_settle(resident);
+    double measured = typical(timings, settled_at, RECENT_TIMINGS / 2) * outlook->work;
     double predicted = outlook->predicted[resident] * (outlook->is_trusting ? 1 : DISTRUST);
     if (timings->count == 0)
         return predicted;
-    return timings->count < calls_to_settle(resident) ? lesser(measured, predicted) : measured;
+    return timings->count < settled_at ? lesser(measured, predicted) : measured;
 }
 
 bool is_hopeless(const struct costs *costs, double work, double predicted) {
@@ -106,26 +109,24 @@ enum reason choose_side(struct costs *costs, const struct outlook *outlook) {
     return REASON_cpu_faster;
 }
 
-static void note_timing(struct timings *timings, int settled_at, double seconds_per_work) {
-    /* First calls pay for one-time work, so the least of them stands for them all. */
-    if (timings->count < settled_at) {
-        double best =
-            timings->count ? lesser(seconds_per_work, timings->recent[0]) : seconds_per_work;
-        for (int i = 0; i < RECENT_TIMINGS; i++)
-            timings->recent[i] = (float)best;
-    } else {
-        timings->recent[timings->next] = (float)seconds_per_work;
-        timings->next = (timings->next + 1) % RECENT_TIMINGS;
-    }
-    timings->count += timings->count < CALLS_TO_SETTLE_KEPT;
+static void note_timing(struct costs *costs, struct timings *side, double work, double seconds) {
+    side->recent[side->next] = (float)(seconds / work);
+    side->next = (side->next + 1) % RECENT_TIMINGS;
+    side->count += side->count <= CALLS_TO_SETTLE_KEPT;
+    costs->credit += TRIAL_SHARE * seconds;
 }
 
 void note_cpu_timing(struct costs *costs, double work, double seconds) {
-    note_timing(&costs->cpu, CALLS_TO_SETTLE_NEW, seconds / work);
-    costs->credit += TRIAL_SHARE * seconds;
+    note_timing(costs, &costs->cpu, work, seconds);
 }
 
 void note_gpu_timing(struct costs *costs, unsigned resident, double work, double seconds) {
-    note_timing(&costs->gpu[resident], calls_to_settle(resident), seconds / work);
-    costs->credit += TRIAL_SHARE * seconds;
+    struct timings *timings = &costs->gpu[resident];
+    note_timing(costs, timings, work, seconds);
+    if (timings->count != calls_to_settle(resident))
+        return;
+    /* The first calls' one-time work must not stay in the median. */
+    float best = (float)typical(timings, timings->count, 0);
+    for (int i = 0; i < RECENT_TIMINGS; i++)
+        timings->recent[i] = best;
 }

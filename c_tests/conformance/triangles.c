@@ -1,13 +1,16 @@
 /* A triangle is kept whole under a BLASLIFT_MEMORY that its square would exceed. */
 #include <math.h>
+#include <pthread.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/harness.h"
 #include "support/random.h"
 #include "support/shapes.h"
 
-enum { OTHER_SIDE = 3 };
+enum { OTHER_SIDE = 3, UNUSED = 0x5a, MOST_STACK_BYTES = 13 << 10 };
 /* Over 4/3, or the three blocks of a call that is split would all be kept too. */
 static const double SQUARE_OVER_CAP = 1.36;
 
@@ -42,11 +45,48 @@ static void kept_in_less_than_a_square(const void *data) {
     }
 }
 
+static char stack[1 << 20];
+
+/* Returns the top of the stack that the call uses. */
+static void *invoke(void *trial) {
+    trial_invoke(trial, THE_SHIM);
+    return __builtin_frame_address(0);
+}
+
+/* A thread's stack may be as small as 16 KiB. */
+static void needs_little_stack(const void *unused) {
+    (void)unused;
+    bool has_plain_frames = harness_on_host_backend() && harness_scale() > 0;
+    if (!has_plain_frames)
+        harness_skip("CUDA and the sanitizers need more stack");
+    struct arguments call = plain_arguments(150, 0);
+    const struct blas_routine *routine = routine_of(FAMILY_trsv, TYPE_D);
+    set_letters(routine, &call, 1);
+    struct trial trial = trial_open_random(routine, call);
+    trial_offload(&trial, 1, trial_require_right);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, memset(stack, UNUSED, sizeof stack), sizeof stack);
+    trial_prepare(&trial);
+    REQUIRE(pthread_create(&thread, &attributes, invoke, &trial) == 0, "no thread started");
+    void *top;
+    pthread_join(thread, &top);
+    pthread_attr_destroy(&attributes);
+    trial_collect(&trial);
+    trial_require_route(&trial, "gpu");
+    trial_require_right(&trial);
+    trial_close(&trial);
+    ptrdiff_t used = (char *)top - (stack + strspn(stack, (char[]){UNUSED, 0}));
+    REQUIRE(used < MOST_STACK_BYTES, "the call used %td bytes of stack", used);
+}
+
 int main(void) {
     harness_start();
     char cap[32];
     snprintf(cap, sizeof cap, "%lld", (long long)memory_cap());
     setenv("BLASLIFT_MEMORY", cap, 1);
     add_for_routines("triangles", kept_in_less_than_a_square, reads_a_triangle);
+    harness_add("triangles", "little_stack", needs_little_stack, NULL);
     return harness_run("triangles");
 }

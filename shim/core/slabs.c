@@ -1,9 +1,15 @@
 #include "core/slabs.h"
 
+#include <string.h>
+
 #include "core/device.h"
 #include "core/pool.h"
 #include "core/split.h"
 
+/* Four slabs take 5/8 of the square. More would save little, and each costs launches. */
+enum { MOST_SLABS = 4 };
+/* A Cholesky solve has the most: in each stage, every diagonal block and the blocks between. */
+enum { MOST_SLAB_PARTS = 2 * (2 * MOST_SLABS - 1) };
 /* Slabs cost time, so a square stays whole while it is smaller than CUDA's own needs, and a small
  * part of the cap. */
 enum { LEAST_SQUARE_IN_PANELS = 64, AMPLE_SQUARES = 8 };
@@ -19,42 +25,39 @@ struct image slabs_image_of(const struct operand *host) {
     return image;
 }
 
-struct splitter {
-    const struct image *image;
-    /* The view's origin, from which a block's place in the triangle follows. */
-    char *memory;
-    struct problem *parts;
-    int count;
-};
-
-// NOLINTNEXTLINE(misc-no-recursion): each level takes off a slab.
-static void add_parts(struct splitter *splitter, const struct problem *problem) {
-    const struct image *image = splitter->image;
-    const struct operand *a = &problem->a;
-    int64_t offset =
-        (int64_t)((uintptr_t)a->origin - (uintptr_t)splitter->memory) / a->element_bytes;
-    int64_t row = offset % image->height, column = offset / image->height;
-    struct range first = image_slab_at(image, column).columns;
-    struct range last = image_slab_at(image, column + a->columns - 1).columns;
-    if (first.begin == last.begin) {
-        struct problem *part = &splitter->parts[splitter->count++];
-        struct operand block =
-            image_block(image, splitter->memory, &(struct piece){.row = row, .column = column});
-        *part = *problem;
-        part->a.origin = block.origin;
-        part->a.column_step = block.column_step;
-        return;
-    }
-    /* The tallest slab comes off, since the block beside its diagonal lies wholly in it. */
-    struct problem parts[MOST_PARTS];
-    int count = split_triangle(problem, (problem->upper ? last.begin : first.end) - column, parts);
-    for (int i = 0; i < count; i++)
-        add_parts(splitter, &parts[i]);
+/* Where a block of the view at `memory` begins. */
+static struct piece corner_of(const struct operand *block, const struct image *image,
+                              const char *memory) {
+    int64_t offset = (int64_t)((uintptr_t)block->origin - (uintptr_t)memory) / block->element_bytes;
+    return (struct piece){.row = offset % image->height, .column = offset / image->height};
 }
 
 int slabs_split(const struct problem *problem, const struct image *image,
-                struct problem parts[MOST_SLAB_PARTS]) {
-    struct splitter splitter = {image, problem->a.origin, parts, 0};
-    add_parts(&splitter, problem);
-    return splitter.count;
+                const struct problem **parts) {
+    /* Not on the stack, since the calling thread's may be small. */
+    static struct problem list[MOST_SLAB_PARTS], replacements[MOST_PARTS];
+    char *memory = problem->a.origin;
+    int count = 1;
+    list[0] = *problem;
+    for (int done = 0; done < count;) {
+        struct problem *part = &list[done];
+        struct piece corner = corner_of(&part->a, image, memory);
+        struct range first = image_slab_at(image, corner.column).columns;
+        struct range last = image_slab_at(image, corner.column + part->a.columns - 1).columns;
+        if (first.begin == last.begin) {
+            struct operand block = image_block(image, memory, &corner);
+            part->a.origin = block.origin;
+            part->a.column_step = block.column_step;
+            done++;
+            continue;
+        }
+        /* The tallest slab comes off, since the block beside its diagonal lies wholly in it. */
+        int made = split_triangle(part, (part->upper ? last.begin : first.end) - corner.column,
+                                  replacements);
+        memmove(part + made, part + 1, (size_t)(count - done - 1) * sizeof *part);
+        memcpy(part, replacements, (size_t)made * sizeof *part);
+        count += made - 1;
+    }
+    *parts = list;
+    return count;
 }

@@ -24,10 +24,11 @@ static int computed_fence(const struct step *step) {
 static size_t matrix_and_workspace_bytes(const struct problem *problem, const struct image *a) {
     if (!a->slab_columns)
         return a->bytes + backend->workspace_bytes(problem);
-    struct problem whole = *problem, parts[MOST_SLAB_PARTS];
+    struct problem whole = *problem;
+    const struct problem *parts;
     whole.a = image_view(a, problem->a.origin);
     size_t bytes = a->bytes;
-    for (int i = slabs_split(&whole, a, parts) - 1; i >= 0; i--)
+    for (int i = slabs_split(&whole, a, &parts) - 1; i >= 0; i--)
         bytes += backend->workspace_bytes(&parts[i]);
     return bytes;
 }
@@ -148,8 +149,8 @@ static enum status run(struct step *step) {
     const struct kept *a = step->a.kept;
     if (!a || !a->image.slab_columns)
         return backend->run(&step->on_device, &step->workspace);
-    struct problem parts[MOST_SLAB_PARTS];
-    int count = slabs_split(&step->on_device, &a->image, parts);
+    const struct problem *parts;
+    int count = slabs_split(&step->on_device, &a->image, &parts);
     enum status status = STATUS_OK;
     for (int i = 0; i < count && status == STATUS_OK; i++)
         status = backend->run(&parts[i], &step->workspace);

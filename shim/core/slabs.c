@@ -10,9 +10,8 @@
 enum { MOST_SLABS = 4 };
 /* A Cholesky solve has the most: in each stage, every diagonal block and the blocks between. */
 enum { MOST_SLAB_PARTS = 2 * (2 * MOST_SLABS - 1) };
-/* Slabs cost time, so a square stays whole while it is smaller than CUDA's own needs, and a small
- * part of the cap. */
-enum { LEAST_SQUARE_IN_PANELS = 64, AMPLE_SQUARES = 8 };
+/* Slabs cost time, so a square stays whole while it is small, for any GPU and for the cap. */
+enum { LEAST_SQUARE_IN_PANELS = 128, AMPLE_SQUARES = 8 };
 
 struct image slabs_image_of(const struct operand *host) {
     struct image image = image_of(host);

@@ -269,24 +269,22 @@ int split_output(const struct problem *p, struct problem parts[MOST_PARTS]) {
 }
 
 static int split_main_axis(const struct problem *p, struct problem *parts) {
-    int64_t middle = half(main_size(p), 0).end;
+    if (is_general_product(p))
+        return split_general_rows(p, parts);
+    if (p->operation == OPERATION_SOLVE && p->a.storage == STORAGE_BAND)
+        return split_band_solve(p, parts);
     switch (p->operation) {
     case OPERATION_SCALE:
     case OPERATION_COPY:
         return split_vectors(p, parts);
     case OPERATION_PRODUCT:
-        return is_general_product(p) ? split_general_rows(p, parts)
-                                     : split_symmetric(p, middle, parts);
     case OPERATION_TRIANGULAR_PRODUCT:
-        return split_triangular_product(p, middle, parts);
     case OPERATION_SOLVE:
-        return p->a.storage == STORAGE_BAND ? split_band_solve(p, parts)
-                                            : split_dense_solve(p, middle, parts);
+    case OPERATION_CHOLESKY_SOLVE:
+        return split_triangle(p, half(main_size(p), 0).end, parts);
     case OPERATION_RANK_UPDATE:
     case OPERATION_RANK2_UPDATE:
         return split_update_output(p, parts);
-    case OPERATION_CHOLESKY_SOLVE:
-        return split_cholesky(p, parts);
     case OPERATION_LU_SOLVE:
     case OPERATION_CHOLESKY_FACTOR:
         break;

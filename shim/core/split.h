@@ -11,8 +11,8 @@ enum { MOST_PARTS = 4 };
 /* Parts with separate outputs, so that one can travel while another is computed. */
 int split_output(const struct problem *problem, struct problem parts[MOST_PARTS]);
 
-/* For a dense triangular or symmetric a: cuts it before row and column `cut`. A Cholesky solve
- * gives its two stages instead. */
+/* For a triangular or symmetric a, but not a band solve: cuts it before row and column `cut`. Any
+ * Cholesky solve gives its two stages instead. */
 int split_triangle(const struct problem *problem, int64_t cut, struct problem parts[MOST_PARTS]);
 
 /* Parts with smaller operands, to fit the device. */

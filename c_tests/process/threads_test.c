@@ -148,7 +148,7 @@ static void sixteen_workers_on_a_long_upload(void) {
     struct band band = band_new(bytes / BAND_LDA / (int)sizeof(float));
     assert_true(band_check_counts(&band, "gpu"));
     assert_true(band_check_counts(&band, "reused"));
-    band.a[band.order] = band_other_value(band.a[band.order]);
+    band_edit(&band);
     band_check_changed(&band);
 }
 

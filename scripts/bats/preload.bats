@@ -6,8 +6,6 @@
 load common
 
 SMALL_JOB=("$EXAMPLES/band_job_c" 20011 3)
-# Long enough that mode auto wants the GPU.
-LONG_JOB=("$EXAMPLES/band_job_c" 1507898 60)
 
 # The shim looks for cuda.so beside itself.
 move_shim_away_from_backend() {
@@ -18,6 +16,19 @@ move_shim_away_from_backend() {
 assert_ran_without_gpu() {
     assert_report '.backend == null and ([.routines[].gpu] | add) == 0'
     assert_report '.routines.stbsv.cpu_reasons.no_gpu > 0'
+}
+
+# assert_auto_is_silent_without_gpu [VARIABLE=VALUE...]
+# Mode auto tries the GPU only after some seconds, so a faster machine needs more steps.
+assert_auto_is_silent_without_gpu() {
+    local steps
+    for steps in 90 270 810; do
+        rm -f "$REPORT"
+        run -0 --separate-stderr preloaded "$@" "$EXAMPLES/band_job_c" 1507898 "$steps"
+        assert_equal "$stderr" ''
+        if jq -e '.routines.stbsv.cpu_reasons.no_gpu' "$REPORT" >/dev/null; then break; fi
+    done
+    assert_ran_without_gpu
 }
 
 assert_one_warning() {
@@ -52,9 +63,7 @@ assert_one_warning() {
 
 @test "with no backend file, mode auto is silent" {
     move_shim_away_from_backend
-    run -0 --separate-stderr preloaded "${LONG_JOB[@]}"
-    assert_equal "$stderr" ''
-    assert_ran_without_gpu
+    assert_auto_is_silent_without_gpu
 }
 
 @test "with no backend file, mode gpu warns once" {
@@ -66,9 +75,7 @@ assert_one_warning() {
 
 @test "with no GPU, mode auto is silent" {
     require_file "$CUDA_BACKEND"
-    run -0 --separate-stderr preloaded CUDA_VISIBLE_DEVICES= "${LONG_JOB[@]}"
-    assert_equal "$stderr" ''
-    assert_ran_without_gpu
+    assert_auto_is_silent_without_gpu CUDA_VISIBLE_DEVICES=
 }
 
 @test "with no GPU, mode gpu warns once" {

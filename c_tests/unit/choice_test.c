@@ -59,6 +59,16 @@ static void the_start_waits_until_it_would_have_paid(void) {
     assert_false(start.was_waited_for);
 }
 
+static void the_dense_library_waits_until_it_would_have_paid(void) {
+    struct profile slow_cpu = as_predicted(20, 0);
+    start_gpu();
+    is_dense = true;
+    int calls = (int)(0.25 / (slow_cpu.cpu * predicted_kept_seconds()));
+    assert_int_equal(simulate(slow_cpu, calls).reasons[REASON_too_little_work], calls);
+    assert_false(start.has_dense);
+    assert_true(simulate(slow_cpu, calls).gpu > 0);
+}
+
 /* Returns the seconds until the first call on the GPU. */
 static double require_safe_to_end_anywhere(double call_seconds) {
     struct profile profile = as_predicted(call_seconds / predicted_kept_seconds(), 0);
@@ -211,6 +221,7 @@ static void rejected_results_are_seldom_tried_again(void) {
 int main(void) {
     ADD_ISOLATED("start", a_fast_cpu_never_starts_the_gpu);
     ADD_ISOLATED("start", the_start_waits_until_it_would_have_paid);
+    ADD_ISOLATED("start", the_dense_library_waits_until_it_would_have_paid);
     ADD_ISOLATED("start", a_narrow_win_starts_the_gpu_later);
     ADD_ISOLATED("start", a_very_long_call_waits_for_the_start);
     ADD_ISOLATED("start", a_program_of_brief_calls_may_end_anywhere);

@@ -17,6 +17,7 @@ enum { ORDER = 2000000, WIDTH = 16 };
 
 int cores = 16, rehearsals_left;
 char layout = 'C';
+bool is_dense;
 double rehearsed_seconds[2];
 struct simulated_start start;
 static double now, cpu_only_now, pause_at, left_in_stage;
@@ -47,14 +48,13 @@ static double run_beside_start(double seconds) {
 
 /* What routing asks of the rest of the core. */
 enum reason device_readiness(bool needs_dense) {
-    (void)needs_dense;
-    if (left_in_stage > 0)
+    if (left_in_stage > 0 || (needs_dense && !start.has_dense))
         return REASON_too_little_work;
     return start.was_waited_for || start.stages_begun == STAGES ? REASON_NONE
                                                                 : REASON_too_little_work;
 }
 void background_start(bool needs_dense, double seconds) {
-    (void)needs_dense;
+    start.has_dense |= needs_dense;
     pause_at = now + seconds;
     begin_stage();
 }
@@ -97,7 +97,7 @@ const struct settings *settings_get(void) {
 static struct problem band_product(void) {
     struct operand vector = operand_rectangle(NULL, ORDER, 1, ORDER, sizeof(float));
     struct operand matrix = operand_rectangle(NULL, ORDER, ORDER, 2 * WIDTH, sizeof(float));
-    matrix.storage = STORAGE_BAND;
+    matrix.storage = is_dense ? STORAGE_DENSE : STORAGE_BAND;
     return (struct problem){.operation = OPERATION_PRODUCT,
                             .alpha = {1, 0},
                             .a = operand_within(matrix, WIDTH, WIDTH),
@@ -126,7 +126,8 @@ static double noise(void) {
 }
 
 static void make_call(const struct profile *profile, struct tally *tally) {
-    const struct call call = {.routine = ROUTINE_sgbmv, .layout = layout};
+    const struct call call = {.routine = is_dense ? ROUTINE_sgemv : ROUTINE_sgbmv,
+                              .layout = layout};
     const struct problem problem = band_product();
     double unit = predicted_kept_seconds() * noise();
     struct route route = {0};

@@ -39,10 +39,12 @@ extern int cores;
 
 /* Of the calls: another one makes another class. */
 extern char layout;
+/* Set, the product needs the dense library. */
+extern bool is_dense;
 
 extern struct simulated_start {
     int stages_begun;
-    bool was_waited_for;
+    bool was_waited_for, has_dense;
     /* The program's time over its time alone, had it ended after the worst of its calls. */
     double worst_exit;
 } start;

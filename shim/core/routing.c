@@ -39,7 +39,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct index class_index, sighting_index;
 static struct costs classes[TABLE_SIZE];
 static struct sighting sightings[TABLE_SIZE];
-static double missed_seconds, allowance_seconds;
+static double missed_seconds, missed_by_dense_seconds, allowance_seconds;
 
 static void lock_tables(void) {
     pthread_mutex_lock(&lock);
@@ -49,7 +49,7 @@ static void unlock_tables(void) {
 }
 
 static void after_fork_in_child(void) {
-    missed_seconds = 0;
+    missed_seconds = missed_by_dense_seconds = 0;
     unlock_tables();
 }
 
@@ -126,10 +126,15 @@ static enum reason choose_after_start(const struct problem *problem, struct cost
     return sighting->rejection;
 }
 
-/* Sets `room`, as start_room gives it, if the start should go on. */
+/* How far the start may go on: for `seconds`, as start_room gives them, or not at all if 0. */
+struct advance {
+    double seconds;
+    bool includes_dense;
+};
+
 static enum reason choose_before_start(const struct problem *problem, const struct costs *costs,
                                        const struct outlook *outlook, enum reason readiness,
-                                       double *room) {
+                                       struct advance *advance) {
     if (costs->cpu.count == 0)
         return readiness;
     double saving = steady_saving(costs, outlook), cpu = cpu_estimate(costs, outlook->work);
@@ -140,7 +145,12 @@ static enum reason choose_before_start(const struct problem *problem, const stru
     if (readiness == REASON_too_little_work && start_is_worth_waiting_for(saving, is_dense))
         return REASON_NONE;
     /* The class's first call had no timing to go by, so its second counts for both. */
-    missed_seconds += start_missed_saving(saving, cpu) * (costs->cpu.count == 1 ? 2 : 1);
+    double missed = start_missed_saving(saving, cpu) * (costs->cpu.count == 1 ? 2 : 1);
+    missed_seconds += missed;
+    missed_by_dense_seconds += is_dense ? missed : 0;
+    bool includes_dense = is_dense && start_includes_dense(missed_by_dense_seconds);
+    if (!includes_dense && device_readiness(false) == REASON_NONE)
+        return REASON_too_little_work;
     double seconds = start_room(&(struct occasion){
         .age = clock_process_age(),
         .missed_savings = missed_seconds,
@@ -150,7 +160,7 @@ static enum reason choose_before_start(const struct problem *problem, const stru
         .is_matrix_product = is_dense && least(problem->c.rows, problem->c.columns) > 1});
     if (seconds < start_stage_seconds(device_next_stage()))
         return readiness;
-    *room = seconds;
+    *advance = (struct advance){seconds, includes_dense};
     return REASON_starting;
 }
 
@@ -216,19 +226,19 @@ enum reason routing_choose(const struct call *call, const struct problem *proble
             sight(input(problem, which), fingerprints[which], which, &outlook);
     outlook.is_trusting = allowance_seconds > 0;
     costs = costs_of(route->cost_key);
-    double room = 0;
+    struct advance advance = {0};
     enum reason reason = readiness == REASON_NONE
                              ? choose_after_start(problem, costs, &outlook)
-                             : choose_before_start(problem, costs, &outlook, readiness, &room);
+                             : choose_before_start(problem, costs, &outlook, readiness, &advance);
     if (reason == REASON_cpu_faster && is_brief_and_settled(costs, route->work) &&
         steady_saving(costs, &outlook) == 0)
         shortcut_allow(call);
     route->cpu_seconds = cpu_estimate(costs, route->work);
     route->resident = outlook.resident;
     unlock_tables();
-    if (room > 0)
-        background_start(problem_is_dense(problem), room);
-    route->meets_start = readiness == REASON_starting || room > 0;
+    if (advance.seconds > 0)
+        background_start(advance.includes_dense, advance.seconds);
+    route->meets_start = readiness == REASON_starting || advance.seconds > 0;
     return reason;
 }
 

@@ -28,6 +28,10 @@ double start_missed_saving(double saving, double cpu) {
     return saving * share * share;
 }
 
+bool start_includes_dense(double missed_by_dense) {
+    return missed_by_dense >= DENSE_START_SECONDS - START_SECONDS;
+}
+
 static double delay_charged(const struct occasion *occasion) {
     /* Products keep every core busy. Spreading out their delays would put the GPU off for 10 s. */
     if (occasion->is_matrix_product || occasion->delay < 0)

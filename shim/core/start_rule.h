@@ -14,6 +14,9 @@ bool start_is_worth_waiting_for(double saving, bool needs_dense);
 /* What a call of `cpu` seconds adds to the missed savings, if a running GPU would save `saving`. */
 double start_missed_saving(double saving, double cpu);
 
+/* Whether the dense library would have paid for itself, by what dense calls alone have missed. */
+bool start_includes_dense(double missed_by_dense);
+
 /* A call that is about to run on the CPU, and would gain from the GPU. */
 struct occasion {
     /* By the whole process so far. */

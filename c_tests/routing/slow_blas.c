@@ -29,6 +29,15 @@ void sscal_(const int *n, const float *alpha, float *x, const int *incx) {
     ((__typeof__(sscal_) *)dlsym(RTLD_NEXT, "sscal_"))(n, alpha, x, incx);
 }
 
+#define SLOW_COPY(name)                                                                            \
+    void name(const int *n, const void *x, const int *incx, void *y, const int *incy) {            \
+        delay();                                                                                   \
+        ((copy_routine *)dlsym(RTLD_NEXT, #name))(n, x, incx, y, incy);                            \
+    }
+SLOW_COPY(scopy_)
+SLOW_COPY(dcopy_)
+SLOW_COPY(zcopy_)
+
 double sum_of_band(char uplo, int64_t n, int64_t k, const float *band, int64_t lda) {
     double sum = 0;
     for (int64_t j = 0; j < n; j++)

@@ -10,6 +10,9 @@ extern unsigned slow_blas_microseconds;
 
 void sscal_(const int *n, const float *alpha, float *x, const int *incx);
 
+typedef void copy_routine(const int *n, const void *x, const int *incx, void *y, const int *incy);
+copy_routine scopy_, dcopy_, zcopy_;
+
 /* These only record their calls, and set INFO to factorisation_info. */
 void spbtrf_(const char *uplo, const int *n, const int *k, float *band, const int *lda, int *info);
 void spbtrf_64_(const char *uplo, const int64_t *n, const int64_t *k, float *band,

@@ -27,6 +27,8 @@ foreach(library probing_backend calling_plugin slow_blas)
 endforeach()
 add_dependencies(device_test probing_backend calling_plugin)
 
-add_c_test(auto_test LABEL unit STANDALONE SOURCES routing/auto_test.c
-  LIBRARIES process_support blaslift slow_blas ${TEST_BLAS_LIBRARY})
-target_link_options(auto_test PRIVATE LINKER:--no-as-needed)
+foreach(test auto_test host_copy_test)
+  add_c_test(${test} LABEL unit STANDALONE SOURCES routing/${test}.c
+    LIBRARIES process_support blaslift slow_blas ${TEST_BLAS_LIBRARY})
+  target_link_options(${test} PRIVATE LINKER:--no-as-needed)
+endforeach()

@@ -2,6 +2,7 @@
 #include "core/dispatch.h"
 
 #include "core/device.h"
+#include "core/host_copy.h"
 #include "core/mirror.h"
 #include "core/offload.h"
 #include "core/operand.h"
@@ -61,6 +62,17 @@ static enum reason timed_offload(struct attempt *attempt, bool has_device_operan
     return reason;
 }
 
+static enum reason timed_host_copy(struct attempt *attempt) {
+    double started = clock_seconds();
+    bool is_copied = host_copy(&attempt->description.problem);
+    attempt->record.seconds = clock_seconds() - started;
+    return is_copied ? REASON_threaded_copy : REASON_out_of_memory;
+}
+
+static bool is_delivered(enum reason reason) {
+    return reason == REASON_NONE || reason == REASON_threaded_copy;
+}
+
 static enum reason try_host_operands(struct attempt *attempt) {
     const struct problem *problem = &attempt->description.problem;
     bool is_forced = settings_get()->mode == MODE_GPU;
@@ -70,10 +82,12 @@ static enum reason try_host_operands(struct attempt *attempt) {
         reason = device_acquire(problem_is_dense(problem), is_forced);
     if (reason != REASON_NONE)
         return reason;
-    reason = timed_offload(attempt, false);
+    reason = problem->operation == OPERATION_COPY && !is_forced ? timed_host_copy(attempt)
+                                                                : timed_offload(attempt, false);
     device_release();
     if (!is_forced)
-        routing_note_gpu(&attempt->route, problem, reason, attempt->record.seconds);
+        routing_note_gpu(&attempt->route, problem, is_delivered(reason) ? REASON_NONE : reason,
+                         attempt->record.seconds);
     return reason;
 }
 
@@ -153,6 +167,9 @@ bool dispatch_call(struct call *call, struct refusal *refusal) {
         report_success(call);
         attempt.record.cpu_seconds = attempt.route.cpu_seconds;
         report_gpu_call(call->routine, &attempt.record);
+    } else if (is_delivered(reason)) {
+        report_cpu_call(call->routine, reason);
+        report_cpu_time(call->routine, attempt.record.seconds);
     } else {
         report_cpu_call(call->routine, reason);
         *refusal = (struct refusal){
@@ -163,7 +180,7 @@ bool dispatch_call(struct call *call, struct refusal *refusal) {
             refusal->started = clock_seconds();
     }
     caller_state_restore(&caller);
-    return reason == REASON_NONE;
+    return is_delivered(reason);
 }
 
 void dispatch_forwarded(const struct refusal *refusal) {

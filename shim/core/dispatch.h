@@ -20,7 +20,7 @@ struct refusal {
     struct mirror *mirror;
 };
 
-/* True if the backend delivered the result. Otherwise the outputs are untouched and no lock is
+/* True if the result has been delivered. Otherwise the outputs are untouched and no lock is
  * held: make the real call, then pass `refusal` to dispatch_forwarded. The real call must take its
  * arrays from `call`, where host copies have replaced any device memory. Both functions leave
  * errno and the floating-point environment as they were. */

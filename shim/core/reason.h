@@ -24,7 +24,8 @@
     X(starting, "the GPU was still starting; BLASLIFT_MODE=gpu waits for it") \
     X(measuring, "timed on the CPU to compare the two sides; BLASLIFT_MODE=gpu skips this") \
     X(cpu_faster, "the CPU is faster for this shape; calls on an unchanged matrix gain most") \
-    X(busy, "another thread had the GPU; BLASLIFT_MODE=gpu waits for it")
+    X(busy, "another thread had the GPU; BLASLIFT_MODE=gpu waits for it") \
+    X(threaded_copy, "copied by blaslift's own threads, which beat the GPU at this; nothing to gain")
 
 #define REASON_ID(key, advice) REASON_##key,
 enum reason { REASON_NONE = -1, CPU_REASONS(REASON_ID) REASON_COUNT };

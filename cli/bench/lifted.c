@@ -37,14 +37,18 @@ static struct counters read_counters(const struct shim *shim, const struct probl
     return counters;
 }
 
-/* Calls that stayed on the CPU only because mode auto had not made up its mind. */
-static int64_t undecided(const struct counters *counters) {
-    return counters->reasons[REASON_too_little_work] + counters->reasons[REASON_starting] +
-           counters->reasons[REASON_measuring];
+static int64_t before_start(const struct counters *counters) {
+    return counters->reasons[REASON_too_little_work] + counters->reasons[REASON_starting];
 }
 
-static void start_backend(struct shim *shim) {
-    struct shape shape = shape_from("sgbmv:n=120000,k=3");
+/* Calls that stayed on the CPU only because mode auto had not made up its mind. */
+static int64_t undecided(const struct counters *counters) {
+    return before_start(counters) + counters->reasons[REASON_measuring];
+}
+
+/* Repeats a case that gains much, until the shim has started what it needs. False if it cannot. */
+static bool start_by(const struct shim *shim, const char *gaining_case) {
+    struct shape shape = shape_from(gaining_case);
     struct problem problem;
     problem_create(&problem, &shape);
     struct contender contender = fortran_contender("blaslift", shim->handle, shape.routine);
@@ -59,9 +63,9 @@ static void start_backend(struct shim *shim) {
     }
     if (contender.wrong)
         exit(EXIT_FAILURE);
-    shim->has_backend = after.reasons[REASON_no_gpu] == 0;
     problem_destroy(&problem);
     wait_until_idle();
+    return after.reasons[REASON_no_gpu] == 0;
 }
 
 void shim_start(struct shim *shim, const char *path, const struct library *library,
@@ -79,10 +83,11 @@ void shim_start(struct shim *shim, const char *path, const struct library *libra
     shim->routes_by_cost = strcmp(mode, "auto") == 0;
     shim->forwards_all = strcmp(mode, "cpu") == 0;
     shim->may_track = strcmp(reuse, "auto") == 0;
-    start_backend(shim);
+    shim->has_backend = start_by(shim, "sgbmv:n=120000,k=3");
 }
 
-static void warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
+/* False if the last call still waited for a start. */
+static bool warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
                     enum state state, double seconds) {
     double start = clock_seconds();
     int least = state == KEPT ? KEPT_WARM_UP_CALLS : NEW_WARM_UP_CALLS, settled = 0;
@@ -98,8 +103,9 @@ static void warm_up(const struct shim *shim, struct contender *contender, struct
                       after.tracked == before.tracked && calls < MOST_CALLS_UNTRACKED &&
                       elapsed < 2 * seconds;
         if (elapsed > fmax(MOST_WARM_UP_SECONDS, seconds) || !(calls < least || routing || arming))
-            return;
+            return before_start(&after) == before_start(&before);
     }
+    return true;
 }
 
 struct route shim_measure(const struct shim *shim, const struct contender *rival,
@@ -107,7 +113,9 @@ struct route shim_measure(const struct shim *shim, const struct contender *rival
                           struct timing timings[2]) {
     struct contender pair[2] = {
         fortran_contender("blaslift", shim->handle, problem->shape.routine)};
-    warm_up(shim, &pair[0], problem, state, seconds);
+    /* A brief dense case would take long to pay for loading the dense library. */
+    if (!warm_up(shim, &pair[0], problem, state, seconds) && start_by(shim, "strsv:n=4096"))
+        warm_up(shim, &pair[0], problem, state, seconds);
     if (rival) {
         pair[1] = *rival;
         run_once(&pair[1], problem, state);

@@ -71,6 +71,11 @@ every_routine() {
     assert_report 'all(.cases[]; .wrong == false and .new.speedup > 0 and .new.gpu == .new.calls)'
 }
 
+@test "bench has the dense library loaded for a case too brief to pay for it" {
+    bench_json --mode auto "${REFERENCE[@]}" sgemv:n=300/400/500
+    assert_report 'all(.cases[].kept; .calls > 0 and (.cpu_reason | IN("too_little_work", "starting") | not))'
+}
+
 @test "bench checks cuBLAS and NVBLAS on every routine that they have" {
     require_gpu
     every_routine

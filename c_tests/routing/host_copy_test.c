@@ -14,7 +14,8 @@ static const struct copier {
     const char *name;
     copy_routine *function;
     size_t element_bytes;
-} copiers[] = {{"scopy", scopy_, 4}, {"dcopy", dcopy_, 8}, {"zcopy", zcopy_, 16}};
+} copiers[] = {
+    {"scopy", scopy_, 4}, {"dcopy", dcopy_, 8}, {"ccopy", ccopy_, 8}, {"zcopy", zcopy_, 16}};
 
 static bool copies_on_threads(const struct copier *copier, int n, const void *x, int incx, void *y,
                               int incy) {
@@ -76,6 +77,18 @@ static void every_increment_is_copied_bit_for_bit(void) {
     assert_int_equal(blaslift_counter("scopy", "cpu"), blaslift_counter("scopy", "calls"));
 }
 
+static void the_library_is_spared_the_copies(void) {
+    enum { CALLS = 40 };
+    static float x[BAND_ELEMENTS], y[BAND_ELEMENTS];
+    start_threads();
+    slow_blas_calls = 0;
+    int threaded = 0;
+    for (int i = 0; i < CALLS; i++)
+        threaded += copies_on_threads(copiers, BAND_ELEMENTS, x, 1, y, 1);
+    assert_true(threaded > CALLS * 3 / 4);
+    assert_int_equal(slow_blas_calls, CALLS - threaded);
+}
+
 static void overlapping_vectors_are_left_to_the_library(void) {
     static float x[BAND_ELEMENTS + 1];
     start_threads();
@@ -100,6 +113,7 @@ int main(void) {
     harness_start();
     setenv("BLASLIFT_MODE", "auto", 1);
     ADD_ISOLATED("host_copy", every_increment_is_copied_bit_for_bit);
+    ADD_ISOLATED("host_copy", the_library_is_spared_the_copies);
     ADD_ISOLATED("host_copy", overlapping_vectors_are_left_to_the_library);
     ADD_ISOLATED("host_copy", a_copy_into_a_kept_matrix_counts);
     return harness_run("host_copy");

@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-unsigned slow_blas_microseconds;
+unsigned slow_blas_microseconds, slow_blas_calls;
 struct factorisation factorisations[8];
 int factorisation_count, factorisation_info;
 
 static void delay(void) {
+    slow_blas_calls++;
     if (slow_blas_microseconds)
         usleep(slow_blas_microseconds);
 }
@@ -36,6 +37,7 @@ void sscal_(const int *n, const float *alpha, float *x, const int *incx) {
     }
 SLOW_COPY(scopy_)
 SLOW_COPY(dcopy_)
+SLOW_COPY(ccopy_)
 SLOW_COPY(zcopy_)
 
 double sum_of_band(char uplo, int64_t n, int64_t k, const float *band, int64_t lda) {

@@ -6,12 +6,12 @@
 
 #pragma GCC visibility push(default)
 
-extern unsigned slow_blas_microseconds;
+extern unsigned slow_blas_microseconds, slow_blas_calls;
 
 void sscal_(const int *n, const float *alpha, float *x, const int *incx);
 
 typedef void copy_routine(const int *n, const void *x, const int *incx, void *y, const int *incy);
-copy_routine scopy_, dcopy_, zcopy_;
+copy_routine scopy_, dcopy_, ccopy_, zcopy_;
 
 /* These only record their calls, and set INFO to factorisation_info. */
 void spbtrf_(const char *uplo, const int *n, const int *k, float *band, const int *lda, int *info);

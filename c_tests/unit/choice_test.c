@@ -69,6 +69,15 @@ static void the_dense_library_waits_until_it_would_have_paid(void) {
     assert_true(simulate(slow_cpu, calls).gpu > 0);
 }
 
+static void a_dense_call_during_the_start_asks_for_no_more(void) {
+    simulate_other_work(60);
+    while (start.stages_begun == 0)
+        simulate(as_predicted(20, 0), 1);
+    is_dense = true;
+    assert_int_equal(simulate(as_predicted(20, 0), 5).reasons[REASON_starting], 5);
+    assert_false(start.has_dense);
+}
+
 /* Returns the seconds until the first call on the GPU. */
 static double require_safe_to_end_anywhere(double call_seconds) {
     struct profile profile = as_predicted(call_seconds / predicted_kept_seconds(), 0);
@@ -222,6 +231,7 @@ int main(void) {
     ADD_ISOLATED("start", a_fast_cpu_never_starts_the_gpu);
     ADD_ISOLATED("start", the_start_waits_until_it_would_have_paid);
     ADD_ISOLATED("start", the_dense_library_waits_until_it_would_have_paid);
+    ADD_ISOLATED("start", a_dense_call_during_the_start_asks_for_no_more);
     ADD_ISOLATED("start", a_narrow_win_starts_the_gpu_later);
     ADD_ISOLATED("start", a_very_long_call_waits_for_the_start);
     ADD_ISOLATED("start", a_program_of_brief_calls_may_end_anywhere);

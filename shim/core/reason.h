@@ -20,12 +20,12 @@
     X(out_of_memory, "too little memory; raise BLASLIFT_MEMORY or free the GPU") \
     X(forked, "CUDA cannot be used after fork; start workers by spawn or exec") \
     X(exiting, "the program was already exiting; nothing to gain") \
-    X(too_little_work, "too little work so far to repay starting the GPU; BLASLIFT_MODE=gpu forces it") \
+    X(too_little_work, "too little work so far to repay starting the GPU or cuBLAS; BLASLIFT_MODE=gpu forces it") \
     X(starting, "the GPU was still starting; BLASLIFT_MODE=gpu waits for it") \
     X(measuring, "timed on the CPU to compare the two sides; BLASLIFT_MODE=gpu skips this") \
     X(cpu_faster, "the CPU is faster for this shape; calls on an unchanged matrix gain most") \
     X(busy, "another thread had the GPU; BLASLIFT_MODE=gpu waits for it") \
-    X(threaded_copy, "copied by blaslift's own threads, which beat the GPU at this; nothing to gain")
+    X(threaded_copy, "copied by blaslift's own threads, the fastest way; not counted in the time saved")
 
 #define REASON_ID(key, advice) REASON_##key,
 enum reason { REASON_NONE = -1, CPU_REASONS(REASON_ID) REASON_COUNT };

@@ -7,6 +7,9 @@ add_c_test(choice_test LABEL unit STANDALONE LIBRARIES process_support SOURCES
 file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shim/routines/*.c)
 add_c_test(geometry_test LABEL unit STANDALONE LIBRARIES test_support SOURCES
   unit/geometry_test.c ${core}/image.c ${core}/operand.c ${descriptions})
+add_c_test(prefault_test LABEL unit STANDALONE LIBRARIES process_support SOURCES
+  unit/prefault_test.c ${core}/operand.c ${core}/prefault.c
+  ${core}/../os/clock.c ${core}/../os/threads.c ${core}/../os/workers.c)
 
 # The core from outside.
 add_c_test(streaming_test LABEL backend LIBRARIES test_support SOURCES routing/streaming_test.c)

@@ -2,6 +2,7 @@
 
 #include "core/image.h"
 #include "core/kept.h"
+#include "core/prefault.h"
 #include "os/workers.h"
 
 /* The vectors are equally long, so the source's pieces serve for both. */
@@ -20,6 +21,7 @@ bool host_copy(const struct problem *copy) {
     if (!image_cut(&vectors.from))
         return false;
     kept_before_write(&copy->c);
+    prefault(&copy->c);
     workers_run(copy_piece, &vectors, vectors.from.piece_count);
     image_free(&vectors.from);
     return true;

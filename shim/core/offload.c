@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/device.h"
+#include "core/prefault.h"
 #include "core/split.h"
 #include "core/step.h"
 #include "core/transfer.h"
@@ -121,6 +122,8 @@ enum reason offload(const struct problem *problem, bool may_have_device_operands
                       (plan.count > 1 || !is_written_at_once(&problem->c));
     kept_begin_call();
     kept_before_write(&problem->c);
+    if (writes_host && !problem_reads_output(problem))
+        prefault(&problem->c);
     transfer_restart();
     enum status status =
         needs_undo && !undo_begin(&undo, &problem->c) ? STATUS_NO_MEMORY : STATUS_OK;

@@ -18,8 +18,10 @@ static void touch(void *context, size_t index, char *scratch) {
     struct range rows = operand_rows_of(output, column);
     volatile char *byte =
         operand_at(output, clamp(element % output->rows, rows.begin, rows.end - 1), column);
+    /* Clang would drop an operation that it can see changes nothing. */
+    volatile char zero = 0;
     /* One access, since a read first would map the zero page, only for the write to replace it. */
-    __atomic_fetch_or(byte, 0, __ATOMIC_RELAXED);
+    __atomic_fetch_or(byte, zero, __ATOMIC_RELAXED);
 }
 
 void prefault(const struct operand *output) {

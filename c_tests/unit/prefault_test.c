@@ -1,30 +1,30 @@
 /* Which pages of a fresh output are faulted in. */
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "core/prefault.h"
 #include "os/workers.h"
 #include "process/isolated.h"
+#include "support/system.h"
 
 enum { HUGE_PAGE_BYTES = 2 << 20, ARENA_BYTES = 96 << 20, ORDER = 2400 };
 
 static char *arena;
-static size_t page;
 static unsigned char resident[ARENA_BYTES / 4096];
 
 static struct operand fresh(int64_t rows, int64_t columns, int64_t column_step) {
-    page = (size_t)sysconf(_SC_PAGESIZE);
-    arena = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_true(arena != MAP_FAILED && workers_start(3, 64));
+    arena = map_anonymous(NULL, ARENA_BYTES);
+    assert_true(workers_start(3, 64));
     /* Small pages show each touch. */
     madvise(arena, ARENA_BYTES, MADV_NOHUGEPAGE);
-    return operand_rectangle(arena + 3 * page + 8, rows, columns, column_step, sizeof(double));
+    return operand_rectangle(arena + 3 * page_size() + 8, rows, columns, column_step,
+                             sizeof(double));
 }
 
 /* Returns the longest run of referenced pages that were left alone, in bytes. */
 static size_t touch_only_referenced(struct operand output) {
     static bool is_referenced[sizeof resident];
+    size_t page = page_size();
     memset(is_referenced, 0, sizeof is_referenced);
     for (int64_t column = 0; column < output.columns; column++) {
         struct range rows = operand_rows_of(&output, column);

@@ -31,6 +31,12 @@ static void start_gpu(void) {
     require_settles(as_predicted(4, 0));
 }
 
+static void begin_first_stage(void) {
+    simulate_other_work(60);
+    while (start.stages_begun == 0)
+        simulate(as_predicted(20, 0), 1);
+}
+
 static void a_narrow_win_starts_the_gpu_later(void) {
     struct profile narrow = as_predicted(2, 0);
     simulate_other_work(60);
@@ -70,9 +76,7 @@ static void the_dense_library_waits_until_it_would_have_paid(void) {
 }
 
 static void a_dense_call_during_the_start_asks_for_no_more(void) {
-    simulate_other_work(60);
-    while (start.stages_begun == 0)
-        simulate(as_predicted(20, 0), 1);
+    begin_first_stage();
     is_dense = true;
     assert_int_equal(simulate(as_predicted(20, 0), 5).reasons[REASON_starting], 5);
     assert_false(start.has_dense);
@@ -107,9 +111,7 @@ static void on_one_core_the_start_is_spread_out(void) {
 
 /* The stage may need the loader's lock, which a caller in a library's constructor holds. */
 static void no_call_waits_for_a_stage_that_is_under_way(void) {
-    simulate_other_work(60);
-    while (start.stages_begun == 0)
-        simulate(as_predicted(20, 0), 1);
+    begin_first_stage();
     layout = 'R';
     rehearsals_left = 2;
     rehearsed_seconds[0] = rehearsed_seconds[1] = 2;

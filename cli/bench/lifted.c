@@ -86,8 +86,7 @@ void shim_start(struct shim *shim, const char *path, const struct library *libra
     shim->has_backend = start_by(shim, "sgbmv:n=120000,k=3");
 }
 
-/* False if the last call still waited for a start. */
-static bool warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
+static void warm_up(const struct shim *shim, struct contender *contender, struct problem *problem,
                     enum state state, double seconds) {
     double start = clock_seconds();
     int least = state == KEPT ? KEPT_WARM_UP_CALLS : NEW_WARM_UP_CALLS, settled = 0;
@@ -103,9 +102,8 @@ static bool warm_up(const struct shim *shim, struct contender *contender, struct
                       after.tracked == before.tracked && calls < MOST_CALLS_UNTRACKED &&
                       elapsed < 2 * seconds;
         if (elapsed > fmax(MOST_WARM_UP_SECONDS, seconds) || !(calls < least || routing || arming))
-            return before_start(&after) == before_start(&before);
+            return;
     }
-    return true;
 }
 
 struct route shim_measure(const struct shim *shim, const struct contender *rival,
@@ -113,17 +111,23 @@ struct route shim_measure(const struct shim *shim, const struct contender *rival
                           struct timing timings[2]) {
     struct contender pair[2] = {
         fortran_contender("blaslift", shim->handle, problem->shape.routine)};
-    /* A brief dense case would take long to pay for loading the dense library. */
-    if (!warm_up(shim, &pair[0], problem, state, seconds) && start_by(shim, "strsv:n=4096"))
-        warm_up(shim, &pair[0], problem, state, seconds);
-    if (rival) {
+    if (rival)
         pair[1] = *rival;
-        run_once(&pair[1], problem, state);
-    }
     pair[0].slow_seconds = pair[1].slow_seconds = SLOW_SECONDS;
-    struct counters before = read_counters(shim, problem);
-    measure(pair, rival ? 2 : 1, problem, state, rival ? 2 * seconds : seconds, timings);
-    struct counters after = read_counters(shim, problem);
+    struct counters before, after;
+    for (bool is_retry = false;; is_retry = true) {
+        warm_up(shim, &pair[0], problem, state, seconds);
+        if (rival)
+            run_once(&pair[1], problem, state);
+        before = read_counters(shim, problem);
+        measure(pair, rival ? 2 : 1, problem, state, rival ? 2 * seconds : seconds, timings);
+        after = read_counters(shim, problem);
+        /* A brief dense case would take long to pay for loading the dense library. Only the timed
+         * calls can tell, since a close case may begin to wait for it at any call. */
+        bool has_waited = before_start(&after) > before_start(&before);
+        if (is_retry || !has_waited || !start_by(shim, "strsv:n=4096"))
+            break;
+    }
 
     struct route route = {after.gpu - before.gpu, after.reused - before.reused,
                           after.tracked - before.tracked, after.hashed - before.hashed, NULL};

@@ -40,6 +40,15 @@ over_crashing_library() {
         and .cases[1].new.speedup > 0'
 }
 
+# Benchmarks sgemv in mode auto, with scripted_shim.c in place of the shim.
+over_scripted_shim() {
+    local prefix=$BATS_TEST_TMPDIR/prefix
+    require_file "$FIXTURES/libscripted_shim.so"
+    install -D "$CLI" "$prefix/bin/blaslift"
+    install -D "$FIXTURES/libscripted_shim.so" "$prefix/lib/libblaslift.so"
+    CLI=$prefix/bin/blaslift bench_json --mode auto "${REFERENCE[@]}" sgemv:n=30
+}
+
 # in_all FAMILY...: the routines in four precisions, as a slash list.
 in_all() {
     local family names=() IFS=/
@@ -71,9 +80,17 @@ every_routine() {
     assert_report 'all(.cases[]; .wrong == false and .new.speedup > 0 and .new.gpu == .new.calls)'
 }
 
-@test "bench has the dense library loaded for a case too brief to pay for it" {
-    bench_json --mode auto "${REFERENCE[@]}" sgemv:n=300/400/500
-    assert_report 'all(.cases[].kept; .calls > 0 and (.cpu_reason | IN("too_little_work", "starting") | not))'
+@test "bench has the dense library loaded for a case that waits for it, whenever it begins to" {
+    # The warm-up makes 8 calls and the first measurement 3.
+    for calls in 0 8 10; do
+        CALLS_BEFORE_WAITING=$calls over_scripted_shim
+        assert_report 'all(.cases[0] | .new, .kept; .calls > 0 and .gpu == .calls)'
+    done
+}
+
+@test "bench leaves the dense library alone for a case that does not wait for it" {
+    over_scripted_shim
+    assert_report 'all(.cases[0] | .new, .kept; .gpu == 0 and .cpu_reason == "cpu_faster")'
 }
 
 @test "bench checks cuBLAS and NVBLAS on every routine that they have" {

@@ -119,7 +119,7 @@ static struct outputs locate_outputs(const struct device *device, const struct r
 static bool is_written_at_once(const struct device *device, const struct operand *output) {
     struct image image = image_of(output);
     image_count_pieces(&image, &device->info.cutting);
-    return transfer_is_atomic(&image);
+    return transfer_fits_ring(&image);
 }
 
 /* The outputs that the CPU would read, less one that is written last of all, and all at once. */

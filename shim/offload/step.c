@@ -235,8 +235,10 @@ static enum status commit_to_host(struct step *step) {
         const struct staged *staged = &step->staged[i];
         if (!is_output_in(step, i, false))
             continue;
+        bool cannot_be_undone = operand_is_read(&step->trip->whole->operands[i]) &&
+                                !step->trip->undo.outputs[i].offsets;
         struct cargo cargo = {&staged->image, staged->block.memory, lane,
-                              .digests = staged->digests};
+                              .digests = staged->digests, .is_all_or_nothing = cannot_be_undone};
         step->trip->bytes_down += operand_bytes(&staged->image.host);
         status = transfer_down(&step->trip->link, &cargo, step->workspace.findings);
         if (status == STATUS_OK && !is_accepted(step))

@@ -29,7 +29,7 @@ struct transfer {
     unsigned idle_turns;
 };
 
-bool transfer_is_atomic(const struct image *image) {
+bool transfer_fits_ring(const struct image *image) {
     return image->batch_count <= RING_SEGMENTS;
 }
 
@@ -203,7 +203,7 @@ enum status transfer_down(struct link *link, struct cargo *cargo, const struct f
             if (findings_objection(findings) != REASON_NONE)
                 break;
             arrived = after(&transfer, arrived);
-            if (!transfer_is_atomic(image) || arrived.batch == image->batch_count)
+            if (!cargo->is_all_or_nothing || arrived.batch == image->batch_count)
                 workers_allow(link->workers, arrived.piece);
         } else if (written.batch < arrived.batch && workers_are_done_with(&transfer, written)) {
             written = after(&transfer, written);

@@ -27,13 +27,14 @@ struct cargo {
     bool changed;
     /* If set, an upload also saves the image there. */
     struct saved *saved;
+    /* A download writes nothing until all has arrived. The ring must be able to hold the image. */
+    bool is_all_or_nothing;
 };
 
 /* Returns once the last copy is queued. */
 enum status transfer_up(struct link *link, struct cargo *cargo);
 
-/* True if the ring can hold the image, so that transfer_down writes all of it or nothing. */
-bool transfer_is_atomic(const struct image *image);
+bool transfer_fits_ring(const struct image *image);
 
 /* Returns once the host has the image. It writes nothing if, when the lane's earlier work has
  * ended, `findings` holds an objection. */

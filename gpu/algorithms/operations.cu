@@ -139,7 +139,7 @@ void queue_arithmetic(const problem &p, workspace &space) {
     else if (p.operation == OPERATION_DENSE_CHOLESKY)
         run_dense_cholesky<T>(p, space, Arena::of(space, bytes_of<CholeskyMemory<T>>(p)));
     else if (uses_row_sums(p))
-        queue_band_product<T>(p.right_side ? transposed_to_left(p) : p, space);
+        return queue_band_product<T>(p.right_side ? transposed_to_left(p) : p, space);
     else if (problem_is_dense(&p) && only_conjugates(p))
         queue_conjugated<T>(p, space);
     else if (problem_is_dense(&p))

@@ -220,6 +220,29 @@ static void slow_first_uploads_do_not_outvote_later_ones(void) {
     assert_int_equal(simulate(warm, 30).gpu, 30);
 }
 
+/* As while a start or the library's spinning threads hold the cores. */
+static void spoilt_first_timings_are_soon_repeated(void) {
+    struct profile calm = as_predicted(6, 0), spoilt = calm;
+    spoilt.gpu_kept = 1.5 * calm.cpu;
+    while (simulate(spoilt, 1).gpu == 0)
+        continue;
+    while (simulate(spoilt, 1).gpu == 1)
+        continue;
+    assert_in_range(simulate(calm, 100).gpu, 75, 100);
+}
+
+static void long_calls_beside_a_start_count_as_timings(void) {
+    predicted_cpu = predicted_new_ratio();
+    struct profile close = as_predicted(2.5 * predicted_cpu, 1);
+    /* Another class asks for the start. */
+    while (!start.has_begun)
+        simulate(as_predicted(20, 0), 1);
+    layout = 'R';
+    struct tally tally = simulate(close, 50);
+    assert_true(tally.reasons[REASON_starting] >= 4 && tally.gpu > 0);
+    assert_int_equal(tally.reasons[REASON_measuring], 0);
+}
+
 /* Such as a solve whose right-hand side is zero. */
 static void one_quick_first_call_is_soon_outvoted(void) {
     simulate(as_predicted(0.1, 0), 1);
@@ -269,6 +292,7 @@ int main(void) {
     ADD_ISOLATED("start", a_long_call_waits_for_a_start_that_is_under_way);
     ADD_ISOLATED("start", a_call_that_outruns_the_model_is_not_repeated);
     ADD_ISOLATED("predicts", a_long_call_of_a_new_class_is_not_spent_on_measuring);
+    ADD_ISOLATED("start", long_calls_beside_a_start_count_as_timings);
     ADD_ISOLATED("predicts", a_slow_library_is_known_by_its_other_calls);
     ADD_ISOLATED("three_ways", threads_that_beat_the_gpu_keep_it_from_starting);
     ADD_ISOLATED("three_ways", the_gpu_takes_kept_matrices_from_the_threads_and_leaves_new_ones);
@@ -280,6 +304,7 @@ int main(void) {
     ADD_ISOLATED("settles", slow_first_uploads_do_not_outvote_later_ones);
     ADD_ISOLATED("settles", one_quick_first_call_is_soon_outvoted);
     ADD_ISOLATED("settles", one_slow_first_call_does_not_condemn_the_library);
+    ADD_ISOLATED("reconsiders", spoilt_first_timings_are_soon_repeated);
     ADD_ISOLATED("reconsiders", the_gpu_slows_down_and_recovers);
     ADD_ISOLATED("reconsiders", the_cpu_speeds_up_and_slows_down);
     ADD_ISOLATED("reconsiders", the_matrix_starts_and_stops_changing);

@@ -9,9 +9,8 @@ static const double TRIAL_SHARE = 0.01;
 static const double DISTRUST = 3;
 /* The most that waking another executor's threads is taken to cost. */
 static const double SWITCH_SECONDS = 200e-6;
-/* A call this long is not spent on measuring, if the model has another executor this much faster.
- */
-static const double LONG_SECONDS = 5e-3, CLEAR_RATIO = 2;
+/* An executor that the model has this much faster is clearly ahead. */
+static const double CLEAR_RATIO = 2;
 
 /* The most that a library's first calls are taken to lose. */
 static const double COLD_SECONDS = 0.1;
@@ -108,7 +107,7 @@ bool needs_measuring(const struct costs *costs, const struct outlook *outlook, i
         return false;
     if (fallback_timings(costs) == 1 && predicted < QUICK_SECONDS && fallback < FAULT_SECONDS)
         return true;
-    if (fallback >= LONG_SECONDS && lesser(fallback, predicted) > CLEAR_RATIO * other)
+    if (fallback >= LONG_CALL_SECONDS && lesser(fallback, predicted) > CLEAR_RATIO * other)
         return false;
     /* The first timings may be of a cold library, so the closer the case, the more it takes. */
     if (fallback > COLD_SECONDS + MARGIN * other)
@@ -124,6 +123,19 @@ static double trial_call_cost(const struct costs *costs, const struct outlook *o
                    lesser(best / 2, SWITCH_SECONDS));
 }
 
+/* First timings are often spoilt by a start, or by the library's threads, which spin after each of
+ * its calls. So where they deny a clear lead in the model, the first few trials come sooner. */
+static double eagerness(const struct costs *costs, const struct outlook *outlook, int tried,
+                        int chosen) {
+    static const double factors[] = {32, 8, 2};
+    const struct prediction *prediction = &outlook->predictions[tried];
+    double predicted = prediction->seconds[prediction->keeps_inputs ? outlook->repeating : 0];
+    bool is_ahead = tried > chosen && CLEAR_RATIO * predicted < estimate(costs, outlook, chosen, 0);
+    return is_ahead && costs->trials[tried] < sizeof factors / sizeof *factors
+               ? factors[costs->trials[tried]]
+               : 1;
+}
+
 /* The others take turns. A trial pays call by call, so one that overruns its price puts off the
  * next. */
 static void consider_trial(struct costs *costs, const struct outlook *outlook, int chosen) {
@@ -137,7 +149,8 @@ static void consider_trial(struct costs *costs, const struct outlook *outlook, i
                         estimate(costs, outlook, other, outlook->repeating);
         double price =
             calls * trial_call_cost(costs, outlook, other, outlook->repeating) + greater(upload, 0);
-        if (costs->credit >= price) {
+        if (costs->credit * eagerness(costs, outlook, other, chosen) >= price) {
+            costs->trials[other]++;
             costs->credit = price;
             costs->on_trial = other;
             costs->trial_calls = calls;

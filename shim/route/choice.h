@@ -7,6 +7,9 @@
 
 enum { RECENT_TIMINGS = 5 };
 
+/* A call this long is not spent on measuring, if the model has another executor clearly ahead. */
+static const double LONG_CALL_SECONDS = 5e-3;
+
 /* Seconds for each unit of work. */
 struct timings {
     float recent[RECENT_TIMINGS];
@@ -20,6 +23,7 @@ struct costs {
      * trial, and the calls left in it. */
     double credit;
     int on_trial, trial_calls;
+    size_t trials[EXECUTOR_COUNT];
     /* Seconds lost on uploads that later calls have not won back. */
     double debt;
 };

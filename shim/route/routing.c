@@ -301,8 +301,8 @@ void routing_note_run(const struct route *route, const struct problem *problem, 
 
 void routing_note_fallback(const struct route *route, double seconds) {
     struct totals *totals = memory_lock();
-    /* A call that ran beside a start tells of that, and not of the library. */
-    if (!route->meets_start || !route->is_timed)
+    /* A short call that ran beside a start tells of that, and not of the library. */
+    if (!route->meets_start || !route->is_timed || route->expected_seconds >= LONG_CALL_SECONDS)
         note_timing(memory_of_class(route->class_key), FALLBACK, 0, route->work, seconds);
     if (!route->meets_start) {
         struct scale *scale = memory_of_kind(route->kind_key);

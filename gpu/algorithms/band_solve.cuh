@@ -36,9 +36,9 @@ Chunks band_solve_chunks(int64_t n, int64_t k) {
 }
 
 template <class T>
-void queue_substitution(const Substitution<T> &job, TicketCounter *counter) {
+void queue_substitution(const Substitution<T> &job, TicketCounter *counter, Wide<T> *narrow_maps) {
     if (job.chunks.width <= NARROW_WIDTH)
-        launch(SubstituteNarrow<T>{job});
+        launch(SubstituteNarrow<T>{job, narrow_maps});
     else
         launch(Substitute<T>{job, counter});
 }
@@ -56,12 +56,15 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
     int64_t k = l.width();
 
     Chunks chunks = band_solve_chunks<T>(n, k);
-    if (k > 0 && !maps_pay<T>(chunks, space.earlier_uses))
+    if (k > NARROW_WIDTH && !maps_pay<T>(chunks, space.earlier_uses))
         chunks = one_chunk(n, k);
-    W *maps = maps_for<T>(space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks,
-                          [&](W *memory) {
-                              launch(BuildMaps<T>{l, chunks, memory});
-                          });
+    W *maps = maps_for<T>(
+        space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks, [&](W *memory) {
+            if (k > WARP && !is_complex<T>)
+                launch(BuildMaps < T, is_complex<T> ? 1 : 2 > {l, chunks, memory});
+            else if (k > NARROW_WIDTH)
+                launch(BuildMaps<T, 1>{l, chunks, memory});
+        });
 
     BandSolveMemory<T> memory(arena, chunks, n, sides);
     queue_copy(compact_like(c, memory.b), c);
@@ -74,13 +77,13 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
         queue_fill(memory.counters, UNSET_BYTE, memory.unset_bytes);
         if (has_carry) {
             queue_substitution<T>({l, chunks, sides, source, nullptr, memory.responses, {}, false},
-                                  &memory.counters[0]);
+                                  &memory.counters[0], maps);
             queue_carry(Carry<W>{chunks, sides, maps, memory.responses + chunks.rows - k,
                                  chunks.rows, n, memory.states, &memory.counters[1]});
         }
         const W *states = has_carry ? memory.states : nullptr;
         queue_substitution<T>({l, chunks, sides, source, states, memory.unknowns, x, is_refinement},
-                              &memory.counters[2]);
+                              &memory.counters[2], nullptr);
         ResidualRule<T> check{l, x, b, residual, Tolerance::for_width(k), space.findings};
         launch(RowSums<T, ResidualRule<T>>(l.strict, x, sides, check));
     });

@@ -1,6 +1,7 @@
 // Forward substitution in all chunks of a very narrow band, where tiles would be nearly empty. A
 // warp takes a whole chunk: all lanes load a batch of rows and divide them by their diagonal, and
-// then one lane walks the batch with the last unknowns in registers.
+// then one lane walks the batch with the last unknowns in registers. The next lanes, which would
+// idle, follow one unit state each, and so find the chunk's map.
 #pragma once
 
 #include "kernels/substitute.cuh"
@@ -19,6 +20,8 @@ struct SubstituteNarrow {
         W values[NARROW_WIDTH];
     };
     Substitution<T> job;
+    // As [chunk - 1][outgoing][incoming], or null if they are not wanted.
+    W *maps;
 
     int64_t teams() const { return job.chunks_solved() * job.sides; }
 
@@ -45,14 +48,14 @@ struct SubstituteNarrow {
         }
     }
 
-    DEVICE static void walk(Shared &shared, Recent &recent, int count) {
+    DEVICE static void walk(Shared &shared, Recent &recent, int count, bool has_right_side) {
         constexpr int strip = 8;
         for (int first = 0; first < count; first += strip) {
             W unknowns[strip];
             UNROLL
             for (int r = 0; r < strip; r++) {
                 // The newest unknown comes last, so one operation links a row to the next.
-                W sum = shared.rows[0][first + r];
+                W sum = has_right_side ? shared.rows[0][first + r] : W{};
                 UNROLL
                 for (int d = NARROW_WIDTH; d > 0; d--)
                     sum = sum - shared.rows[d][first + r] * recent.values[d - 1];
@@ -63,7 +66,8 @@ struct SubstituteNarrow {
             }
             UNROLL
             for (int r = 0; r < strip; r++)
-                shared.rows[0][first + r] = unknowns[r];
+                if (has_right_side)
+                    shared.rows[0][first + r] = unknowns[r];
         }
     }
 
@@ -71,20 +75,23 @@ struct SubstituteNarrow {
         int64_t side = team % job.sides, chunk = team / job.sides, k = job.chunks.width;
         int64_t start = chunk * job.chunks.rows,
                 end = lesser(start + job.chunks.rows, job.l.order());
+        const int unit_states = maps && side == 0 && chunk > 0 ? int(k) : 0;
         PerThread<Recent> recent;
         each<threads>([&](int t) {
             UNROLL
             for (int d = 1; d <= NARROW_WIDTH; d++)
-                recent[t].values[d - 1] =
-                    job.states && chunk > 0 && d <= k ? job.incoming(start - d, chunk, side) : W{};
+                recent[t].values[d - 1] = t > 0 ? make<W>(d == t ? 1.0 : 0.0)
+                                          : job.states && chunk > 0 && d <= k
+                                              ? job.incoming(start - d, chunk, side)
+                                              : W{};
         });
         for (int64_t top = start; top < end; top += batch) {
             int count = int(lesser<int64_t>(batch, end - top));
             each<threads>([&](int t) { stage(shared, top, end, side, t); });
             barrier<threads>();
             each<threads>([&](int t) {
-                if (t == 0)
-                    walk(shared, recent[t], count);
+                if (t <= unit_states)
+                    walk(shared, recent[t], count, t == 0);
             });
             barrier<threads>();
             each<threads>([&](int t) {
@@ -95,5 +102,11 @@ struct SubstituteNarrow {
                 }
             });
         }
+        each<threads>([&](int t) {
+            UNROLL
+            for (int d = 1; d <= NARROW_WIDTH; d++)
+                if (t > 0 && t <= unit_states && d <= k)
+                    maps[((chunk - 1) * k + k - d) * k + k - t] = recent[t].values[d - 1];
+        });
     }
 };

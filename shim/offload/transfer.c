@@ -233,8 +233,8 @@ char *transfer_lodging(struct link *link, size_t bytes) {
 static void pack_into_lodging(void *context, size_t index, char *scratch) {
     const struct cargo *cargo = context;
     const struct piece *piece = &cargo->image->pieces[index];
-    copy_streaming(image_block(cargo->image, cargo->memory, piece).origin,
-                   image_gather(cargo->image, piece, scratch), piece_bytes(cargo->image, piece));
+    memcpy(image_block(cargo->image, cargo->memory, piece).origin,
+           image_gather(cargo->image, piece, scratch), piece_bytes(cargo->image, piece));
 }
 
 static void unpack_from_lodging(void *context, size_t index, char *scratch) {

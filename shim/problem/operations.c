@@ -241,7 +241,7 @@ bool problem_is_for_host_only(const struct problem *problem) {
 }
 
 bool problem_streams_vectors(const struct problem *problem) {
-    enum { MOST_DIAGONALS = 128 };
+    enum { MOST_DIAGONALS = 16 };
     return problem->operation == OPERATION_PRODUCT && problem->symmetry == SYMMETRY_NONE &&
            problem->a.storage == STORAGE_BAND &&
            problem->a.below + problem->a.above < MOST_DIAGONALS;

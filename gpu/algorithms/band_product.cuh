@@ -46,7 +46,7 @@ void queue_rows(const problem &p, Band<T> a, Diagonal diagonal, const operand &x
     launch(RowSums<T, ProductRule<T>>(a, rule.x, 1, rule));
 }
 
-// It objects to a result that is not finite itself, since c may be across the link.
+// It objects to a result that is not finite itself, which saves a pass over c.
 template <class T>
 void queue_band_product(const problem &p, workspace &space) {
     Band<T> a = Band<T>::of(p.a, p.op_a);

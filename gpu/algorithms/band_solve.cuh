@@ -58,13 +58,12 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
     Chunks chunks = band_solve_chunks<T>(n, k);
     if (k > NARROW_WIDTH && !maps_pay<T>(chunks, space.earlier_uses))
         chunks = one_chunk(n, k);
-    W *maps = maps_for<T>(
-        space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks, [&](W *memory) {
-            if (k > WARP && !is_complex<T>)
-                launch(BuildMaps < T, is_complex<T> ? 1 : 2 > {l, chunks, memory});
-            else if (k > NARROW_WIDTH)
-                launch(BuildMaps<T, 1>{l, chunks, memory});
-        });
+    // A narrow band's first pass fills them in.
+    W *maps = maps_for<T>(space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks,
+                          [&](W *memory) {
+                              if (k > NARROW_WIDTH)
+                                  launch(BuildMaps<T>{l, chunks, memory});
+                          });
 
     BandSolveMemory<T> memory(arena, chunks, n, sides);
     queue_copy(compact_like(c, memory.b), c);

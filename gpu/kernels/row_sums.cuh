@@ -6,11 +6,10 @@
 
 template <class T, class Rule>
 struct RowSums {
-    static constexpr int threads = 256, loads_in_flight = 4, window_size = threads + 2 * WARP;
+    static constexpr int threads = 256, loads_in_flight = 4;
     using Sum = typename Rule::Sum;
     struct Shared {
         Sum sums[threads];
-        T window[window_size];
     };
     Band<T> a;
     Vectors<T> x;
@@ -19,7 +18,7 @@ struct RowSums {
     // 2^slice_bits threads share a row. Neighbouring threads take neighbouring rows of one column
     // if `lanes_down` is set, and otherwise neighbouring columns of one row.
     int slice_bits = 0;
-    bool lanes_down = false, has_window = false;
+    bool lanes_down = false;
 
     RowSums(Band<T> band, Vectors<T> vectors, int64_t side_count, Rule how)
         : a(band), x(vectors), sides(side_count), rule(how) {
@@ -31,7 +30,6 @@ struct RowSums {
                                     : lesser<int64_t>(width / 8, a.rows < 4096 ? threads : WARP);
         while (2 << slice_bits <= slices)
             slice_bits++;
-        has_window = a.below + a.above < WARP;
     }
 
     ANYWHERE int rows_per_team() const { return threads >> slice_bits; }
@@ -44,15 +42,15 @@ struct RowSums {
         return lanes_down ? t & (rows_per_team() - 1) : t >> slice_bits;
     }
 
-    DEVICE Sum sum_slice(int64_t i, int slice, Vectors<T> source, int64_t side) const {
+    DEVICE Sum sum_slice(int64_t i, int slice, int64_t side) const {
         Sum sum{};
         if (i >= a.rows)
             return sum;
         int64_t top = lanes_down ? i - i % WARP : i, slices = 1 << slice_bits;
         int64_t first = greater<int64_t>(i - a.below, 0), last = lesser(i + a.above, a.columns - 1);
         int64_t j = greater<int64_t>(top - a.below, 0) + slice;
-        const T *entry = a.address(i, j), *factor = &source(0, side) + j * source.step;
-        int64_t entry_step = slices * a.column_step, factor_step = slices * source.step;
+        const T *entry = a.address(i, j), *factor = &x(0, side) + j * x.step;
+        int64_t entry_step = slices * a.column_step, factor_step = slices * x.step;
         for (; j <= last; j += loads_in_flight * slices) {
             T entries[loads_in_flight], factors[loads_in_flight];
             UNROLL
@@ -74,21 +72,8 @@ struct RowSums {
         static_assert(threads == 1 << 8);
         int64_t group = sides == 1 ? team : team / sides, side = team - group * sides;
         int64_t top = group * rows_per_team();
-        Vectors<T> source = x;
-        if (has_window) {
-            int64_t first = greater<int64_t>(top - a.below, 0), left = first - first % WARP;
-            int64_t end = lesser(top + rows_per_team() + a.above, a.columns);
-            each<threads>([&](int t) {
-                for (int64_t j = left + t; j < end; j += threads)
-                    if (j >= first)
-                        shared.window[j - left] = x(j, side);
-            });
-            barrier<threads>();
-            source = {shared.window - left, 1, 0};
-        }
         PerThread<Sum, threads> sum;
-        each<threads>(
-            [&](int t) { sum[t] = sum_slice(top + row_of(t), slice_of(t), source, side); });
+        each<threads>([&](int t) { sum[t] = sum_slice(top + row_of(t), slice_of(t), side); });
         int slice_stride = lanes_down ? rows_per_team() : 1;
         for (int half = (1 << slice_bits) / 2; half > 0; half /= 2) {
             each<threads>([&](int t) {

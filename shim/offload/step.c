@@ -83,10 +83,6 @@ static enum status fill(struct step *step, int index) {
                                      &step->on_device.operands[index], &staged->image.host);
     struct saved *saved = &trip->undo.outputs[index];
     trip->bytes_up += operand_bytes(&staged->image.host);
-    if (staged->lodging) {
-        transfer_into_lodging(&trip->link, &(struct cargo){&staged->image, staged->lodging});
-        return STATUS_OK;
-    }
     struct cargo cargo = {&staged->image, staged->block.memory, up_lane(step),
                           .saved = saved->offsets && !saved->is_whole ? saved : NULL};
     return transfer_up(&trip->link, &cargo);
@@ -143,11 +139,10 @@ static enum status stage(struct step *step, int index) {
     /* Without room for its digests, an output just does not stay. */
     if (is_kept && is_output && settings_get()->reuse != REUSE_OFF)
         staged->digests = calloc(staged->image.piece_count + 1, sizeof *staged->digests);
-    enum status status =
-        staged->lodging ? STATUS_OK : pool_take(&device->pool, staged->image.bytes, &staged->block);
+    enum status status = pool_take(&device->pool, staged->image.bytes, &staged->block);
     if (status != STATUS_OK)
         return status;
-    *operand = image_view(&staged->image, staged->lodging ? staged->lodging : staged->block.memory);
+    *operand = image_view(&staged->image, staged->block.memory);
     return operand_is_read(operand) ? fill(step, index) : STATUS_OK;
 }
 
@@ -191,22 +186,6 @@ static enum status compute_again_if_stale(struct step *step) {
     return status == STATUS_OK ? compute(step) : status;
 }
 
-/* A kernel that passes once over its vectors keeps both directions of the link busy, where copies
- * before and after it would take turns. */
-static void lodge_vectors(struct step *step) {
-    const struct problem *problem = step->on_host;
-    struct trip *trip = step->trip;
-    if (!problem_streams_vectors(problem) || trip->has_several_steps ||
-        trip->may_have_device_operands)
-        return;
-    size_t x_bytes = (operand_bytes(&problem->b) / POOL_ALIGNMENT + 1) * POOL_ALIGNMENT;
-    char *lodging = transfer_lodging(&trip->link, x_bytes + operand_bytes(&problem->c));
-    if (lodging) {
-        step->staged[1].lodging = lodging;
-        step->staged[2].lodging = lodging + x_bytes;
-    }
-}
-
 enum status step_launch(struct step *step, struct trip *trip, const struct problem *problem,
                         int slot) {
     const struct device *device = trip->link.device;
@@ -218,7 +197,6 @@ enum status step_launch(struct step *step, struct trip *trip, const struct probl
                           .slot = slot,
                           .on_host = problem,
                           .on_device = *problem};
-    lodge_vectors(step);
     enum status status = STATUS_OK;
     for (int i = 0; i < MOST_OPERANDS && status == STATUS_OK; i++)
         status = stage(step, i);
@@ -262,12 +240,7 @@ static enum status commit_to_host(struct step *step) {
         struct cargo cargo = {&staged->image, staged->block.memory, lane,
                               .digests = staged->digests, .is_all_or_nothing = cannot_be_undone};
         step->trip->bytes_down += operand_bytes(&staged->image.host);
-        if (!staged->lodging)
-            status = transfer_down(&step->trip->link, &cargo, step->workspace.findings);
-        else if ((status = device->backend->drain(device->handle)) == STATUS_OK &&
-                 is_accepted(step))
-            transfer_out_of_lodging(&step->trip->link,
-                                    &(struct cargo){&staged->image, staged->lodging});
+        status = transfer_down(&step->trip->link, &cargo, step->workspace.findings);
         if (status == STATUS_OK && !is_accepted(step))
             break;
     }

@@ -25,8 +25,6 @@ struct staged {
     struct image image;
     struct block block;
     bool is_on_device;
-    /* Its place in the ring, if kernels reach it there and it has no block. */
-    char *lodging;
     /* Of an output that is to stay on the device. */
     struct digest *digests;
 };

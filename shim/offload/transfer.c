@@ -33,17 +33,12 @@ bool transfer_fits_ring(const struct image *image) {
     return image->batch_count <= RING_SEGMENTS;
 }
 
-static size_t free_segments(const struct link *link) {
-    return RING_SEGMENTS - link->lodged_segments;
-}
-
 static size_t segments_used(const struct transfer *transfer) {
-    return transfer->is_cached ? CACHED_SEGMENTS : free_segments(transfer->link);
+    return transfer->is_cached ? CACHED_SEGMENTS : RING_SEGMENTS;
 }
 
 static int segment_of(const struct transfer *transfer, size_t batch) {
-    return (int)((transfer->first_segment + batch % segments_used(transfer)) %
-                 free_segments(transfer->link));
+    return (int)((transfer->first_segment + batch % segments_used(transfer)) % RING_SEGMENTS);
 }
 
 static char *place_in_ring(const struct transfer *transfer, const struct piece *piece) {
@@ -127,7 +122,7 @@ static void begin(struct transfer *transfer, worker_task *task) {
     struct link *link = transfer->link;
     transfer->first_segment = link->next_segment;
     link->next_segment += transfer->is_cached ? CACHED_SEGMENTS : transfer->image->batch_count;
-    link->next_segment %= free_segments(link);
+    link->next_segment %= RING_SEGMENTS;
     workers_begin(link->workers, task, transfer);
 }
 
@@ -199,8 +194,7 @@ enum status transfer_down(struct link *link, struct cargo *cargo, const struct f
     struct cursor queued = {0}, arrived = {0}, written = {0};
     begin(&transfer, unpack);
     while (arrived.batch < image->batch_count && transfer.status == STATUS_OK) {
-        if (queued.batch < image->batch_count &&
-            queued.batch - written.batch < segments_used(&transfer) &&
+        if (queued.batch < image->batch_count && queued.batch - written.batch < RING_SEGMENTS &&
             link_is_done_with(&transfer, queued)) {
             queue_batch(&transfer, queued, false);
             queued = after(&transfer, queued);
@@ -219,35 +213,4 @@ enum status transfer_down(struct link *link, struct cargo *cargo, const struct f
     }
     workers_finish(link->workers);
     return transfer.status;
-}
-
-char *transfer_lodging(struct link *link, size_t bytes) {
-    const struct backend_info *info = &link->device->info;
-    size_t segments = (bytes + info->cutting.segment_bytes - 1) / info->cutting.segment_bytes;
-    if (segments + CACHED_SEGMENTS > free_segments(link))
-        return NULL;
-    link->lodged_segments += segments;
-    return info->ring + free_segments(link) * info->cutting.segment_bytes;
-}
-
-static void pack_into_lodging(void *context, size_t index, char *scratch) {
-    const struct cargo *cargo = context;
-    const struct piece *piece = &cargo->image->pieces[index];
-    memcpy(image_block(cargo->image, cargo->memory, piece).origin,
-           image_gather(cargo->image, piece, scratch), piece_bytes(cargo->image, piece));
-}
-
-static void unpack_from_lodging(void *context, size_t index, char *scratch) {
-    (void)scratch;
-    const struct cargo *cargo = context;
-    const struct piece *piece = &cargo->image->pieces[index];
-    image_scatter(cargo->image, piece, image_block(cargo->image, cargo->memory, piece).origin);
-}
-
-void transfer_into_lodging(struct link *link, struct cargo *cargo) {
-    workers_run(link->workers, pack_into_lodging, cargo, cargo->image->piece_count);
-}
-
-void transfer_out_of_lodging(struct link *link, struct cargo *cargo) {
-    workers_run(link->workers, unpack_from_lodging, cargo, cargo->image->piece_count);
 }

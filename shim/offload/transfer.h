@@ -16,8 +16,6 @@ struct link {
     /* A segment's fence has the segment's number. */
     bool is_fenced[RING_SEGMENTS];
     size_t next_segment;
-    /* Those at the ring's end that hold images in place. */
-    size_t lodged_segments;
 };
 
 struct cargo {
@@ -41,14 +39,6 @@ bool transfer_fits_ring(const struct image *image);
 /* Returns once the host has the image. It writes nothing if, when the lane's earlier work has
  * ended, `findings` holds an objection. */
 enum status transfer_down(struct link *link, struct cargo *cargo, const struct findings *findings);
-
-/* Sets part of the ring aside for images that kernels reach over the link, before any transfer.
- * NULL if that would leave too little of it. */
-char *transfer_lodging(struct link *link, size_t bytes);
-
-/* Copy an image to and from its lodging, at which no queued work may be. */
-void transfer_into_lodging(struct link *link, struct cargo *cargo);
-void transfer_out_of_lodging(struct link *link, struct cargo *cargo);
 
 static inline enum reason findings_objection(const struct findings *findings) {
     if (findings->special_case)

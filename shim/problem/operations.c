@@ -240,13 +240,6 @@ bool problem_is_for_host_only(const struct problem *problem) {
            (problem_factors_band(problem) && problem_factor_width(problem) < LEAST_WIDTH);
 }
 
-bool problem_streams_vectors(const struct problem *problem) {
-    enum { MOST_DIAGONALS = 16 };
-    return problem->operation == OPERATION_PRODUCT && problem->symmetry == SYMMETRY_NONE &&
-           problem->a.storage == STORAGE_BAND &&
-           problem->a.below + problem->a.above < MOST_DIAGONALS;
-}
-
 /* cuSOLVER overflows its indices from here on. A triangle's indices are those of its square. */
 static const double SOLVER_ELEMENTS = 0x1p31;
 

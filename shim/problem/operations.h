@@ -52,9 +52,6 @@ enum vendor_library problem_vendor_library(const struct problem *problem);
 /* The GPU has no kernel for it, since the link alone would be slower than the host's. */
 bool problem_is_for_host_only(const struct problem *problem);
 
-/* Its kernel reads b, and reads and writes c, about once and in order. */
-bool problem_streams_vectors(const struct problem *problem);
-
 /* Why the GPU cannot take it, or NONE. */
 enum reason problem_gpu_objection(const struct problem *problem);
 bool problem_has_host_kernel(const struct problem *problem);

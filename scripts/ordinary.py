@@ -33,15 +33,21 @@ LOOSE = {"baseline", "gaussian_process", "kmeans", "lovasz_theta", "stiff_networ
 class Program:
     name: str
     command: list[str]
+    scale: float
     seconds: dict[str, list[float]] = field(default_factory=dict)
     answers: dict[str, float] = field(default_factory=dict)
     # The gain if the outermost calls that blaslift takes took no time, and the prediction.
     limit: float = 1
     predicted: float = 1
 
+    def warm_up(self, prefix: list[str]) -> None:
+        """A small run brings the program's files, and NVIDIA's, into the page cache."""
+        subprocess.run([*prefix, *self.command, str(self.scale / 8)], capture_output=True)
+
     def run(self, way: str, prefix: list[str]) -> None:
         began = time.monotonic()
-        done = subprocess.run([*prefix, *self.command], capture_output=True, text=True)
+        command = [*prefix, *self.command, str(self.scale)]
+        done = subprocess.run(command, capture_output=True, text=True)
         self.seconds.setdefault(way, []).append(time.monotonic() - began)
         lines = (line.split() for line in done.stdout.splitlines() if line.startswith("result "))
         answers = {name: float(value) for _, name, value in lines}
@@ -139,10 +145,9 @@ def main() -> None:
     programs = []
     for name in names:
         interpreter = sys.executable if PROGRAMS[name].suffix == ".py" else "bash"
-        program = Program(name, [interpreter, str(PROGRAMS[name]), str(arguments.scale)])
+        program = Program(name, [interpreter, str(PROGRAMS[name])], arguments.scale)
         try:
-            # This brings the program's files into the page cache.
-            program.run("Warm-up", [])
+            program.warm_up(ways.get(EARLY, []))
             program.profile(blaslift)
             # In turn, so that a drift of the machine hits all ways alike.
             for way, prefix in arguments.repeats * [(ALONE, []), *ways.items()]:

@@ -2,7 +2,7 @@
 # Poisson's equation in a cube, by the example program of MUMPS (Debian: mumps-test).
 set -euo pipefail
 awk -v scale="${1:-1}" 'BEGIN {
-    side = int(70 * scale); n = side ^ 3
+    side = int(56 * scale); n = side ^ 3
     print n; print 7 * n - 6 * side ^ 2
     for (i = 0; i < n; i++) {
         print i + 1, i + 1, 6

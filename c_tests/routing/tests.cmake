@@ -10,6 +10,8 @@ add_c_test(prefault_test LABEL unit STANDALONE LIBRARIES process_support shim_co
 add_c_test(workers_test LABEL unit STANDALONE LIBRARIES process_support shim_core SOURCES
   unit/workers_test.c ${shim}/threads/workers.c)
 target_compile_definitions(workers_test PRIVATE WORKERS_IDLE_SECONDS=0)
+add_c_test(waiting_test LABEL unit STANDALONE LIBRARIES process_support shim_core SOURCES
+  unit/waiting_test.c)
 
 # The core from outside.
 add_c_test(streaming_test LABEL backend LIBRARIES test_support SOURCES routing/streaming_test.c)

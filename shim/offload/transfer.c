@@ -113,7 +113,8 @@ static void queue_batch(struct transfer *transfer, struct cursor cursor, bool is
 
 static void idle(struct transfer *transfer) {
     struct workers *workers = transfer->link->workers;
-    bool is_needed = workers_threads(workers) < ENOUGH_THREADS || transfer->image->batch_count == 1;
+    bool is_needed = workers_threads(workers) < ENOUGH_THREADS ||
+                     transfer->image->batch_count == 1 || threads_are_crowded();
     if (!(is_needed && workers_help(workers)))
         threads_relax(&transfer->idle_turns);
 }

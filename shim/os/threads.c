@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "os/affinity.h"
+#include "os/clock.h"
 
 void threads_block_signals(sigset_t *previous) {
     sigset_t blocked;
@@ -56,9 +57,26 @@ void threads_leave_processor(int processor) {
         sched_setaffinity(0, sizeof all, &all);
 }
 
+static _Atomic double crowded_until;
+
+bool threads_are_crowded(void) {
+    return clock_seconds() < crowded_until;
+}
+
+static void give_way(void) {
+    static const double LEAST_SLICE_SECONDS = 1e-3, CROWDED_SECONDS = 0.25;
+    double before = clock_seconds();
+    if (before < crowded_until)
+        return;
+    sched_yield();
+    double after = clock_seconds();
+    if (after - before > LEAST_SLICE_SECONDS)
+        crowded_until = after + CROWDED_SECONDS;
+}
+
 void threads_relax(unsigned *turns) {
     if (++*turns % 64 == 0)
-        sched_yield();
+        give_way();
 #ifdef __x86_64__
     __builtin_ia32_pause();
 #endif

@@ -14,7 +14,7 @@
 #include "os/clock.h"
 #include "os/threads.h"
 
-static const double SPIN_SECONDS = 2e-3;
+static const double SPIN_SECONDS = 2e-3, CROWDED_SPIN_SECONDS = 30e-6;
 #ifndef WORKERS_IDLE_SECONDS
 #define WORKERS_IDLE_SECONDS 1
 #endif
@@ -106,13 +106,13 @@ static void wake_some(struct workers *workers) {
 }
 
 static bool spin_for_work(const struct seat *seat) {
-    double deadline = 0;
+    double began = 0;
     for (unsigned turns = 0; !has_work(seat); threads_relax(&turns)) {
         if (turns % 64 != 63)
             continue;
-        deadline = deadline > 0 ? deadline : clock_seconds() + SPIN_SECONDS;
+        began = began > 0 ? began : clock_seconds();
         if (atomic_load(&shared.is_resting) || seat - seats >= shared.threads ||
-            clock_seconds() > deadline)
+            clock_seconds() - began > (threads_are_crowded() ? CROWDED_SPIN_SECONDS : SPIN_SECONDS))
             return false;
     }
     return true;

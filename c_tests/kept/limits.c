@@ -98,6 +98,7 @@ static void tracking_waits_until_it_pays(void) {
     enum { MIB = 1 << 20, MORE_MAPPINGS = 200 };
     require_tracking();
     setenv("BLASLIFT_MIN_BYTES", "64k", 1);
+    setenv("BLASLIFT_THREADS", "4", 1);
     assert_in_range(calls_until_tracked(8 * (size_t)MIB), 5, 10);
     int calls = calls_until_tracked(MIB);
     assert_true(calls > 10);

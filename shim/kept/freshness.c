@@ -28,8 +28,8 @@ static const char *arm_watch(const struct device *device, struct kept *kept) {
 
 /* Rent or buy: a watch is armed once hashing has cost as much, so at worst the cost doubles. A
  * MIN_BYTES of 0 asks that size be disregarded. */
-static bool is_watch_due(const struct kept *kept) {
-    size_t hashed = (size_t)kept->reuses * operand_bytes(&kept->image.host);
+static bool is_watch_due(const struct kept *kept, int threads) {
+    size_t hashed = (size_t)kept->reuses * operand_bytes(&kept->image.host) / (size_t)threads;
     return kept->watch_in <= 0 && (hashed >= watch_price() || settings_get()->min_bytes == 0);
 }
 
@@ -39,7 +39,7 @@ static void plan_hash(struct check *check) {
     check->failed = false;
 }
 
-static void plan(const struct device *device, struct check *check) {
+static void plan(const struct device *device, struct check *check, int threads) {
     struct kept *kept = check->kept;
     if (kept->watch) {
         check->method = PROOF_TRACKED;
@@ -48,7 +48,7 @@ static void plan(const struct device *device, struct check *check) {
         return;
     }
     /* A new watch vouches only for what is read after it is armed: this call's hash. */
-    const char *why_not = is_watch_due(kept) ? arm_watch(device, kept) : NULL;
+    const char *why_not = is_watch_due(kept, threads) ? arm_watch(device, kept) : NULL;
     if (why_not) {
         kept_lose_watch(kept);
         if (kept->image.host.columns > 1)
@@ -101,7 +101,7 @@ void freshness_begin(struct freshness *freshness, const struct device *device,
         if (copies[i] && !copies[i]->is_current && !is_being_checked(freshness, copies[i]))
             freshness->checks[freshness->count++].kept = copies[i];
     for (int i = 0; i < freshness->count; i++)
-        plan(device, &freshness->checks[i]);
+        plan(device, &freshness->checks[i], workers_threads(workers));
     start_tasks(freshness);
 }
 

@@ -294,7 +294,7 @@ static const char *protect(struct pages range) {
 
 /* Most of the time goes into reading the list of mappings, several times. */
 size_t watch_price(void) {
-    enum { LEAST_BYTES = 8 << 20, BYTES_PER_MAPPING = 128 << 10 };
+    enum { LEAST_BYTES = 2 << 20, BYTES_PER_MAPPING = 32 << 10 };
     return LEAST_BYTES + BYTES_PER_MAPPING * proc_mapping_count();
 }
 

@@ -13,7 +13,7 @@ struct watch;
  * so the caller must first rule out CUDA use by the program itself. */
 struct watch *watch_arm(const void *begin, size_t bytes, const char **why_not);
 
-/* The bytes that could be hashed in the time that it takes to arm a watch and to drop it. */
+/* The bytes that one thread could hash in the time that it takes to arm a watch and to drop it. */
 size_t watch_price(void);
 
 /* Prepares a scan and returns the number of its parts, or 0 if the watch is known to be void. The

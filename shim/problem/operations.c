@@ -113,7 +113,7 @@ static double work_of_general_eigen(const struct problem *problem) {
      .library_element_seconds = 15e-9}
 #define SVD_PACE \
     {.gpu_share = 0.1, .gpu_call_seconds = 3e-3, .gpu_column_seconds = 30e-6, \
-     .library_element_seconds = 30e-9, .library_share = 0.6}
+     .library_element_seconds = 17e-9, .library_share = 0.95}
 
 static const struct operation_traits operations[OPERATION_COUNT] = {
     [OPERATION_SCALE] = {
@@ -127,10 +127,10 @@ static const struct operation_traits operations[OPERATION_COUNT] = {
         work_of_passes, split_product, split_output, PRODUCT_PACE},
     [OPERATION_TRIANGULAR_PRODUCT] = {
         {KEPT_INPUT, UNUSED, IN_PLACE}, .library = VENDOR_BLAS,
-        work_of_passes, split_triangle, split_output, PRODUCT_PACE},
+        work_of_passes, split_triangle, NULL, PRODUCT_PACE},
     [OPERATION_SOLVE] = {
         {KEPT_INPUT, UNUSED, IN_PLACE}, .library = VENDOR_BLAS,
-        work_of_passes, split_triangle, split_output, SOLVE_PACE},
+        work_of_passes, split_triangle, NULL, SOLVE_PACE},
     [OPERATION_RANK_UPDATE] = {
         {KEPT_INPUT, UNUSED, IN_PLACE}, .has_beta = true, .library = VENDOR_BLAS,
         work_of_update, split_update, split_output, PRODUCT_PACE},
@@ -139,10 +139,10 @@ static const struct operation_traits operations[OPERATION_COUNT] = {
         work_of_update, split_update, split_output, PRODUCT_PACE},
     [OPERATION_CHOLESKY_SOLVE] = {
         {KEPT_INPUT, UNUSED, IN_PLACE}, .library = VENDOR_BLAS,
-        work_of_two_solves, split_triangle, split_output, SOLVE_PACE},
+        work_of_two_solves, split_triangle, NULL, SOLVE_PACE},
     [OPERATION_LU_SOLVE] = {
         {KEPT_INPUT, KEPT_INPUT, IN_PLACE}, .library = VENDOR_BLAS,
-        work_of_passes, split_right_sides, split_output, SOLVE_PACE},
+        work_of_passes, split_right_sides, NULL, SOLVE_PACE},
     [OPERATION_LU_FACTOR] = {
         {KEPT_IN_PLACE, KEPT_OUTPUT, IN_PLACE}, .library = VENDOR_SOLVER,
         work_of_lu_factor, NULL, NULL,
@@ -196,7 +196,7 @@ static const struct operation_traits operations[OPERATION_COUNT] = {
         {IN_PLACE, IN_PLACE, OUTPUT, OUTPUT, OUTPUT, OUTPUT}, .is_spectral = true,
         .library = VENDOR_SOLVER, work_of_hermitian_eigen, NULL, NULL,
         {.gpu_share = 0.075, .gpu_call_seconds = 1e-3, .gpu_column_seconds = 10e-6,
-         .library_element_seconds = 40e-9, .library_share = 0.6}},
+         .library_element_seconds = 20e-9, .library_share = 0.95}},
     [OPERATION_GENERAL_EIGEN] = {
         {IN_PLACE, OUTPUT, OUTPUT, OUTPUT, OUTPUT}, .is_spectral = true, .library = VENDOR_SOLVER,
         work_of_general_eigen, NULL, NULL,

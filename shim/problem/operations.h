@@ -34,7 +34,8 @@ struct operation_traits {
     enum vendor_library library;
     /* Multiply-adds, roughly. */
     double (*work)(const struct problem *problem);
-    /* NULL where it cannot be cut for that purpose. */
+    /* NULL where it cannot be cut for that purpose. Overlap does not pay for a triangle's many
+     * sides: each part repeats the library's chain of small kernels. */
     splitter *split_to_fit, *split_to_overlap;
     struct pace pace;
 };

@@ -93,12 +93,12 @@ static double start(struct machine *machine, enum vendor_library library, double
     for (int next = 0; next <= (int)library && next < VENDOR_COUNT; next++)
         needed += machine->ready[next] > 0 ? 0 : card_start_seconds(next);
     double wait = (machine->ready[library] > 0 ? machine->ready[library] - now : needed);
+    bool is_due = machine->missed[library] >= MISSED_SECONDS_TO_START;
     machine->missed[library] += missed;
     if (settings_get()->start == START_EARLY || wait <= 0)
         return 0;
     for (int next = 0; next <= (int)library; next++)
-        if (machine->ready[next] == 0 &&
-            (saving > wait || machine->missed[library] >= MISSED_SECONDS_TO_START))
+        if (machine->ready[next] == 0 && (saving > wait || is_due))
             machine->ready[next] = now + needed;
     return saving > wait ? wait : NAN;
 }
@@ -133,7 +133,7 @@ static double seconds_with_gpu(enum scenario scenario, const struct problem *pro
     return now + lost;
 }
 
-bool forecast_call(const struct call *call, double began, double seconds,
+bool forecast_call(const struct call *call, int outer, double began, double seconds,
                    double savings[SCENARIO_COUNT]) {
     static struct description description;
     const struct problem *problem = &description.problem;
@@ -144,6 +144,7 @@ bool forecast_call(const struct call *call, double began, double seconds,
         problem_weight(problem, true) < settings_get()->min_bytes)
         return false;
     if (reason != REASON_NONE || settings_get()->disabled[call->routine] ||
+        (outer != NO_ROUTINE && !settings_get()->disabled[outer]) ||
         call_integer(call, call->info) != 0)
         return true;
     if (machines[WITH_GPU].speed.in_single == 0)

@@ -6,8 +6,11 @@
 #include "profiler/record.h"
 #include "routines/call.h"
 
-/* False if it is small. A saving is net of any start that the call brings about. */
-bool forecast_call(const struct call *call, double began, double seconds,
+enum { NO_ROUTINE = -1 };
+
+/* False if it is small. A saving is net of any start that the call brings about. `outer` is the
+ * routine of blaslift's, if any, that made the call: that one is forecast in its place. */
+bool forecast_call(const struct call *call, int outer, double began, double seconds,
                    double savings[SCENARIO_COUNT]);
 
 /* In a child, which cannot use a GPU that its parent started. */

@@ -44,7 +44,7 @@ static _Thread_local struct {
     uintptr_t frame;
     const struct hook *outer;
     int64_t inner_calls;
-    double inner_savings[SCENARIO_COUNT];
+    double savings[SCENARIO_COUNT];
     /* When its activity was last counted, its CPU time then, and its time in calls since. */
     double sampled, cpu_seconds, call_seconds;
 } thread;
@@ -106,15 +106,15 @@ __attribute__((noinline)) static bool study(struct hook *hook, const word *words
     word values[MAX_WORDS];
     const struct call call = call_of(hook, words, reals, values);
     double savings[SCENARIO_COUNT] = {0};
+    int outer = is_outermost || thread.outer->symbol < 0 ? NO_ROUTINE
+                                                         : (int)routine_of(thread.outer->symbol);
     pthread_mutex_lock(&lock);
-    bool is_large = forecast_call(&call, clock_seconds() - seconds, seconds, savings);
+    bool is_large = forecast_call(&call, outer, clock_seconds() - seconds, seconds, savings);
     if (is_large && is_outermost)
         vote_for_shape(&counting_record()->tallies[hook - hooks], &call, nanoseconds(seconds));
     pthread_mutex_unlock(&lock);
-    /* If blaslift takes a call, there are none inside it. */
     for (int i = 0; i < SCENARIO_COUNT; i++)
-        thread.inner_savings[i] =
-            is_outermost && savings[i] != 0 ? savings[i] : thread.inner_savings[i] + savings[i];
+        thread.savings[i] += savings[i];
     caller_state_restore(&caller);
     signals_release();
     return is_large;
@@ -147,7 +147,7 @@ static void begin_outermost(const struct hook *hook, uintptr_t frame) {
     thread.frame = frame;
     thread.outer = hook;
     thread.inner_calls = 0;
-    memset(thread.inner_savings, 0, sizeof thread.inner_savings);
+    memset(thread.savings, 0, sizeof thread.savings);
 }
 
 static void count_outermost(const struct hook *hook, double began, double ended, double seconds,
@@ -158,8 +158,8 @@ static void count_outermost(const struct hook *hook, double began, double ended,
     add(&tally->ns[is_large], nanoseconds(seconds));
     add(&counts->overhead_ns, nanoseconds(overhead_seconds * (double)(1 + thread.inner_calls)));
     for (int i = 0; i < SCENARIO_COUNT; i++)
-        if (thread.inner_savings[i] != 0)
-            add(&counts->saved_ns[i], nanoseconds(thread.inner_savings[i]));
+        if (thread.savings[i] != 0)
+            add(&counts->saved_ns[i], nanoseconds(thread.savings[i]));
     count_activity(counts, began, ended);
 }
 

@@ -45,12 +45,24 @@ static struct call call_of(enum routine routine) {
                          .y = new_matrix()};
 }
 
-static double saving(const struct call *call, double seconds) {
+static double saving_inside(int outer, const struct call *call, double seconds) {
     double savings[SCENARIO_COUNT] = {0};
     static double now = 1;
-    REQUIRE(forecast_call(call, now, seconds, savings), "the call counts as small");
+    REQUIRE(forecast_call(call, outer, now, seconds, savings), "the call counts as small");
     now += seconds;
     return savings[WITH_GPU];
+}
+
+static double saving(const struct call *call, double seconds) {
+    return saving_inside(NO_ROUTINE, call, seconds);
+}
+
+static void a_call_inside_one_that_is_taken_counts_for_nothing(void) {
+    setenv("BLASLIFT_DISABLE", "gesv", 1);
+    struct call product = call_of(ROUTINE_dgemm);
+    REQUIRE(saving_inside(ROUTINE_dgetrf, &product, 10) == 0, "it counts twice");
+    double first = saving_inside(ROUTINE_dgesv, &product, 10);
+    REQUIRE(first > 8 && saving(&product, 10) > first + 0.4, "it started the GPU");
 }
 
 static void only_the_first_call_pays_for_the_start(void) {
@@ -61,6 +73,7 @@ static void only_the_first_call_pays_for_the_start(void) {
 
 static void a_brief_call_does_not_repay_it(void) {
     struct call product = call_of(ROUTINE_dgemm);
+    REQUIRE(saving(&product, 0.3) == 0, "it started the GPU");
     REQUIRE(fabs(saving(&product, 0.3) + CARD_CLOSE_SECONDS) < 1e-9, "it waited for the start");
 }
 
@@ -101,6 +114,7 @@ int main(void) {
     setenv("BLASLIFT_THREADS", "4", 1);
     harness_add("start", "once", in_a_child, only_the_first_call_pays_for_the_start);
     harness_add("start", "not_repaid", in_a_child, a_brief_call_does_not_repay_it);
+    harness_add("nested", "once", in_a_child, a_call_inside_one_that_is_taken_counts_for_nothing);
     harness_add("reuse", "gemv", in_a_child, only_an_unchanged_matrix_gains);
     harness_add("card", "T4", in_a_child, a_card_that_is_slow_in_double_gains_less);
     return harness_run("forecast");

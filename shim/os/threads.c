@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "os/affinity.h"
 #include "os/clock.h"
@@ -66,8 +68,6 @@ bool threads_are_crowded(void) {
 static void give_way(void) {
     static const double LEAST_SLICE_SECONDS = 1e-3, CROWDED_SECONDS = 0.25;
     double before = clock_seconds();
-    if (before < crowded_until)
-        return;
     sched_yield();
     double after = clock_seconds();
     if (after - before > LEAST_SLICE_SECONDS)
@@ -75,8 +75,12 @@ static void give_way(void) {
 }
 
 void threads_relax(unsigned *turns) {
-    if (++*turns % 64 == 0)
+    enum { TURNS_PER_YIELD = 64, TURNS_PER_NAP = 2048 };
+    if (++*turns % TURNS_PER_YIELD == 0 && !threads_are_crowded())
         give_way();
+    /* The awaited thread may need this very core. libc's sleeps are cancellation points. */
+    else if (*turns % TURNS_PER_NAP == 0)
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
 #ifdef __x86_64__
     __builtin_ia32_pause();
 #endif

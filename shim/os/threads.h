@@ -17,8 +17,8 @@ bool threads_start_detached(void *(*main)(void *), void *argument, const char *n
  * threads for busy ones, and would as soon displace the program's own. */
 void threads_leave_processor(int processor);
 
-/* One turn of a busy wait; `turns` starts at 0. Long waits give way to other threads, unless the
- * cores are crowded. */
+/* One turn of a busy wait; `turns` starts at 0. Long waits give way to other threads, or nap where
+ * the cores are crowded. */
 void threads_relax(unsigned *turns);
 
 /* Giving way has lately cost a whole time slice: some threads never do, such as OpenBLAS's, which

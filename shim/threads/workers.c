@@ -29,6 +29,8 @@ struct seat {
     _Atomic uint32_t unfinished;
     /* NULL for an empty seat. */
     char *scratch;
+    /* The last of the caller's calls for help that it passed on. */
+    uint32_t last_summons;
 };
 
 /* Tasks that come one by one are numbered through all jobs. So any task that a thread can claim,
@@ -37,7 +39,7 @@ struct workers {
     alignas(64) _Atomic uint64_t claimed;
     alignas(64) _Atomic uint64_t allowed;
     alignas(64) _Atomic uint64_t ended;
-    alignas(64) _Atomic uint32_t wake_count;
+    alignas(64) _Atomic uint32_t wake_count, summons;
     _Atomic int sleepers, threads;
     _Atomic bool is_resting;
     alignas(64) worker_task *task;
@@ -105,6 +107,13 @@ static void wake_some(struct workers *workers) {
             threads < 32 ? (1U << threads) - 1 : FUTEX_BITSET_MATCH_ANY);
 }
 
+static void summon(struct workers *workers) {
+    if (atomic_load(&workers->sleepers) == 0)
+        return;
+    atomic_fetch_add(&workers->summons, 1);
+    wake_some(workers);
+}
+
 static bool spin_for_work(const struct seat *seat) {
     double began = 0;
     for (unsigned turns = 0; !has_work(seat); threads_relax(&turns)) {
@@ -119,7 +128,7 @@ static bool spin_for_work(const struct seat *seat) {
 }
 
 /* False if none came for a long time. */
-static bool sleep_for_work(const struct seat *seat) {
+static bool sleep_for_work(struct seat *seat) {
     struct timespec deadline;
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += WORKERS_IDLE_SECONDS;
@@ -130,8 +139,11 @@ static bool sleep_for_work(const struct seat *seat) {
                                  &deadline, NULL, 1U << (seat - seats) % 32) != 0 &&
                          errno == ETIMEDOUT;
     atomic_fetch_sub(&shared.sleepers, 1);
-    if (!has_timed_out && !atomic_load(&shared.is_resting))
+    /* Only once, or workers that soon sleep again would keep waking each other. */
+    uint32_t summons = atomic_load(&shared.summons);
+    if (!has_timed_out && !atomic_load(&shared.is_resting) && seat->last_summons != summons)
         wake_some(&shared);
+    seat->last_summons = summons;
     return !has_timed_out;
 }
 
@@ -249,7 +261,7 @@ void workers_begin(struct workers *workers, worker_task *task, void *context) {
 
 void workers_allow(struct workers *workers, size_t count) {
     atomic_store(&workers->allowed, workers->first + count);
-    wake_some(workers);
+    summon(workers);
 }
 
 bool workers_help(struct workers *workers) {
@@ -279,7 +291,7 @@ void workers_run(struct workers *workers, worker_task *task, void *context, size
     }
     /* A full barrier: a worker that is falling asleep sees its tasks, or is seen. */
     atomic_fetch_add(&shared.sleepers, 0);
-    wake_some(workers);
+    summon(workers);
     while (run_task_of(&seats[0], true, shared.caller_scratch))
         continue;
     run_tasks_of_others(0, shared.caller_scratch);

@@ -9,7 +9,7 @@
 enum { NO_ROUTINE = -1 };
 
 /* False if it is small. A saving is net of any start that the call brings about. `outer` is the
- * routine of blaslift's, if any, that made the call: that one is forecast in its place. */
+ * routine of blaslift's, if any, that made the call; unless that is disabled, it alone counts. */
 bool forecast_call(const struct call *call, int outer, double began, double seconds,
                    double savings[SCENARIO_COUNT]);
 

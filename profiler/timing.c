@@ -42,7 +42,8 @@ static _Thread_local struct {
     /* Of the outermost call under way, or 0. After a longjmp, until a call comes from as high up.
      */
     uintptr_t frame;
-    const struct hook *outer;
+    /* The innermost of blaslift's routines that is under way. */
+    int routine;
     int64_t inner_calls;
     double savings[SCENARIO_COUNT];
     /* When its activity was last counted, its CPU time then, and its time in calls since. */
@@ -106,10 +107,9 @@ __attribute__((noinline)) static bool study(struct hook *hook, const word *words
     word values[MAX_WORDS];
     const struct call call = call_of(hook, words, reals, values);
     double savings[SCENARIO_COUNT] = {0};
-    int outer = is_outermost || thread.outer->symbol < 0 ? NO_ROUTINE
-                                                         : (int)routine_of(thread.outer->symbol);
     pthread_mutex_lock(&lock);
-    bool is_large = forecast_call(&call, outer, clock_seconds() - seconds, seconds, savings);
+    bool is_large =
+        forecast_call(&call, thread.routine, clock_seconds() - seconds, seconds, savings);
     if (is_large && is_outermost)
         vote_for_shape(&counting_record()->tallies[hook - hooks], &call, nanoseconds(seconds));
     pthread_mutex_unlock(&lock);
@@ -145,7 +145,7 @@ static void begin_outermost(const struct hook *hook, uintptr_t frame) {
     }
     add(&tally->begun, 1);
     thread.frame = frame;
-    thread.outer = hook;
+    thread.routine = NO_ROUTINE;
     thread.inner_calls = 0;
     memset(thread.savings, 0, sizeof thread.savings);
 }
@@ -178,18 +178,19 @@ static double _Complex timed_call(RELAY_PARAMETERS(EVERY_WORD)) {
     if (is_outermost)
         begin_outermost(hook, frame);
     const int64_t calls_before = is_outermost ? 0 : ++thread.inner_calls;
+    const int enclosing = thread.routine;
+    thread.routine = hook->symbol < 0 ? enclosing : (int)routine_of(hook->symbol);
     const double began = clock_seconds();
     const double _Complex result =
         ((any_routine *)hook->target.function)(EVERY_WORD(), RELAY_REALS());
     const double ended = clock_seconds();
+    thread.routine = enclosing;
     double seconds = ended - began - inner_overhead_seconds -
                      overhead_seconds * (double)(thread.inner_calls - calls_before);
     seconds = seconds > 0 ? seconds : 0;
 
     bool is_large = hook->symbol < 0 && seconds >= LARGE_SECONDS;
-    /* A CBLAS may pass the same call on to its Fortran routine. */
-    if (hook->symbol >= 0 && seconds >= WORTH_DESCRIBING_SECONDS &&
-        (is_outermost || strcmp(hook->name, thread.outer->name) != 0))
+    if (hook->symbol >= 0 && seconds >= WORTH_DESCRIBING_SECONDS)
         is_large =
             study(hook, (word[]){EVERY_WORD()}, (double[]){RELAY_REALS()}, seconds, is_outermost);
     if (is_outermost) {

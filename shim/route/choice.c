@@ -4,7 +4,7 @@
 
 /* A later executor must be this much faster, since using it also cools the caller's caches. */
 static const double MARGIN = 1.1;
-/* The share of the time that may be lost in timing the slower executors. */
+/* The share of the time that may be lost in timing the slower executors, in the long run. */
 static const double TRIAL_SHARE = 0.01;
 static const double DISTRUST = 3;
 /* The most that waking another executor's threads is taken to cost. */
@@ -130,8 +130,10 @@ static double eagerness(const struct costs *costs, const struct outlook *outlook
     static const double factors[] = {32, 8, 2};
     const struct prediction *prediction = &outlook->predictions[tried];
     double predicted = prediction->seconds[prediction->keeps_inputs ? outlook->repeating : 0];
-    bool is_ahead = tried > chosen && CLEAR_RATIO * predicted < estimate(costs, outlook, chosen, 0);
-    return is_ahead && costs->trials[tried] < sizeof factors / sizeof *factors
+    bool is_denied = tried > chosen &&
+                     CLEAR_RATIO * predicted < estimate(costs, outlook, chosen, 0) &&
+                     saving_by(costs, outlook, tried, outlook->repeating) == 0;
+    return is_denied && costs->trials[tried] < sizeof factors / sizeof *factors
                ? factors[costs->trials[tried]]
                : 1;
 }

@@ -10,7 +10,7 @@ signal = np.sin(np.arange(points) / 3000) + rng.exponential(0.1, points)
 penalty = np.array([6.0, -4, 1])[:, None] * np.ones(points)
 penalty[0, [0, -1]], penalty[0, [1, -2]], penalty[1, [0, -2]] = 1, 5, -2
 weights = np.ones(points)
-for _ in range(75):
+for _ in range(70):
     band = 1e5 * penalty
     band[0] += weights
     baseline = solveh_banded(band, weights * signal, lower=True)

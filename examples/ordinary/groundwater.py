@@ -5,7 +5,7 @@ from scipy.linalg import solveh_banded
 from support import result, sized
 
 rng = np.random.default_rng(1)
-side = sized(330)
+side = sized(320)
 pressures = []
 for _ in range(8):
     across, along = rng.lognormal(size=(2, side + 1, side + 1))

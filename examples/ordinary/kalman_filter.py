@@ -4,7 +4,7 @@ import numpy as np
 from support import result, sized
 
 rng = np.random.default_rng(1)
-cells = sized(2500)
+cells = sized(2400)
 motion = 0.5 * np.eye(cells) + 0.49 * np.roll(np.eye(cells), 1, axis=0)
 sensors = np.eye(cells)[::3]
 truth, estimate, covariance = rng.standard_normal(cells), np.zeros(cells), np.eye(cells)

@@ -4,5 +4,5 @@ import numpy as np
 from sklearn.cluster import KMeans
 from support import result, sized
 
-points = np.random.default_rng(1).standard_normal((sized(450_000), 50))
+points = np.random.default_rng(1).standard_normal((sized(420_000), 50))
 result("inertia", KMeans(100, max_iter=100, random_state=1).fit(points).inertia_)

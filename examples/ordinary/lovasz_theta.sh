@@ -3,5 +3,5 @@
 set -euo pipefail
 graph=$(mktemp)
 trap 'rm "$graph"' EXIT
-csdp-randgraph "$graph" "$(awk -v scale="${1:-1}" 'BEGIN { print int(280 * scale) }')" 0.1 1 >/dev/null
+csdp-randgraph "$graph" "$(awk -v scale="${1:-1}" 'BEGIN { print int(270 * scale) }')" 0.1 1 >/dev/null
 csdp-theta "$graph" | awk '/Theta Number/ { print "result theta", $NF }'

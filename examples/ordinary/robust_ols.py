@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from support import result, sized
 
 rng = np.random.default_rng(1)
-design = sm.add_constant(rng.standard_normal((sized(170_000), sized(330))))
+design = sm.add_constant(rng.standard_normal((sized(160_000), sized(310))))
 outcome = design.sum(axis=1) + design[:, 1] * rng.standard_normal(len(design))
 fit = sm.OLS(outcome, design).fit(cov_type="HC1")
 result("slopes", fit.params)

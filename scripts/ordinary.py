@@ -122,6 +122,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"), help="default: build")
     parser.add_argument("--repeats", type=int, default=5, help="runs in each way; default: 5")
     parser.add_argument("--scale", type=float, default=1, help="a factor for the programs' sizes")
+    parser.add_argument("--quick", action="store_true", help="no early start, and no hidden GPU")
     parser.add_argument("--svg", type=Path, help="where to write the chart")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - PROGRAMS.keys():
@@ -141,13 +142,16 @@ def main() -> None:
             del os.environ[name]
     gpu = working_gpu(blaslift)
     ways = ways_to_run(blaslift, gpu)
+    warming = ways.get(EARLY, [])
+    if gpu and arguments.quick:
+        ways = {DEFAULT: ways[DEFAULT]}
     names = arguments.names or list(PROGRAMS)
     programs = []
     for name in names:
         interpreter = sys.executable if PROGRAMS[name].suffix == ".py" else "bash"
         program = Program(name, [interpreter, str(PROGRAMS[name])], arguments.scale)
         try:
-            program.warm_up(ways.get(EARLY, []))
+            program.warm_up(warming)
             program.profile(blaslift)
             # In turn, so that a drift of the machine hits all ways alike.
             for way, prefix in arguments.repeats * [(ALONE, []), *ways.items()]:

@@ -5,6 +5,7 @@ project(blaslift VERSION 0.1.0 LANGUAGES C CXX
 option(BLASLIFT_CUDA "Build the CUDA backend where a CUDA Toolkit is found" ON)
 option(BLASLIFT_TESTS "Build the tests and their host backend" ON)
 option(BLASLIFT_WERROR "Treat compiler warnings as errors" OFF)
+set(BLASLIFT_X86_KERNELS "avx2;avx512" CACHE STRING "Host kernels to build beside the portable ones")
 set(BLASLIFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 include(cmake/toolchain.cmake)

@@ -22,7 +22,7 @@ add_c_test(accuracy LABEL backend LIBRARIES test_support SOURCES
 
 # The same suites on the host's kernels. A set that the processor lacks gives way to the next.
 foreach(suite conformance accuracy)
-  foreach(set avx512 avx2 portable)
+  foreach(set ${BLASLIFT_X86_KERNELS} portable)
     add_test(NAME ${suite}_${set} COMMAND ${suite})
     set(environment TEST_THREADS=1 BLASLIFT_THREADS=3 BLASLIFT_SIMD=${set})
     if(BLASLIFT_SANITIZE AND suite STREQUAL accuracy)

@@ -44,11 +44,18 @@ lint_shellcheck() {
     on_files '*.sh' '*.bash' '*.bats' .ci/run -- shellcheck --external-sources
 }
 
+# Each installs the wheels unless the other has, while the rest are already at work.
+have_wheels() (
+    mkdir -p "$BUILD_DIR" && exec 9>"$BUILD_DIR/wheels.lock" && flock 9 && install_wheels
+)
+
 lint_ruff() {
+    have_wheels || return
     on_files '*.py' -- ruff check --no-cache && on_files '*.py' -- ruff format --no-cache --diff
 }
 
 lint_mypy() {
+    have_wheels || return
     on_files '*.py' -- mypy --cache-dir "$BUILD_DIR/lint/mypy"
 }
 
@@ -60,7 +67,6 @@ done
 
 # clang-tidy needs the headers that the tests include.
 install_packages demo test lint
-install_wheels || die "ruff and mypy could not be installed"
 PATH=$BUILD_DIR/venv/bin:$PATH
 cd "$SOURCE_DIR"
 

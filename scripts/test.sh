@@ -26,8 +26,11 @@ fi
 
 begin_suites
 build_or_stop "$BUILD_DIR" all -DBLASLIFT_TESTS=ON
-build_or_stop "$BUILD_DIR-asan" c_tests_all -DBLASLIFT_CUDA=OFF -DBLASLIFT_SANITIZE=address,undefined
-build_or_stop "$BUILD_DIR-tsan" c_tests_threads -DBLASLIFT_CUDA=OFF -DBLASLIFT_SANITIZE=thread
+# The host's kernels have one source, so the narrowest and the widest vectors stand for all.
+build_or_stop "$BUILD_DIR-asan" c_tests_all -DBLASLIFT_CUDA=OFF -DBLASLIFT_X86_KERNELS=avx512 \
+    -DBLASLIFT_SANITIZE=address,undefined
+build_or_stop "$BUILD_DIR-tsan" c_tests_threads -DBLASLIFT_CUDA=OFF -DBLASLIFT_X86_KERNELS= \
+    -DBLASLIFT_SANITIZE=thread
 
 # Sanitizers before GCC 14 crash at start where the kernel randomises addresses by 32 bits.
 fixed_addresses=(setarch "$(uname -m)" --addr-no-randomize)

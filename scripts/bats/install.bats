@@ -11,7 +11,7 @@ setup_file() {
     git clone --quiet --depth 1 "file://$SOURCE_DIR" "$CLONE"
     # Unoptimised, which builds fastest.
     cmake -S "$CLONE" -B "$CLONE/build" -DCMAKE_BUILD_TYPE=None -DBLASLIFT_CUDA=OFF \
-        -DBLASLIFT_TESTS=OFF
+        -DBLASLIFT_TESTS=OFF -DBLASLIFT_X86_KERNELS=
     cmake --build "$CLONE/build" --parallel 2 --target blaslift_cli stand_in
     cmake --install "$CLONE/build" --prefix "$BATS_FILE_TMPDIR/installed"
     cpack --config "$CLONE/build/CPackConfig.cmake" -B "$PACKAGES"

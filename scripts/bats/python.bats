@@ -14,7 +14,7 @@ setup_file() {
     "$WHEEL_PYTHON" -m venv --without-pip "$VENV"
     # Unoptimised, which builds fastest.
     "$WHEEL_PYTHON" -m pip --python "$VENV/bin/python" install --quiet "${PACKAGE_WHEEL:-$SOURCE_DIR}" \
-        -Ccmake.build-type=None -Ccmake.define.BLASLIFT_CUDA=OFF
+        -Ccmake.build-type=None -Ccmake.define.BLASLIFT_CUDA=OFF -Ccmake.define.BLASLIFT_X86_KERNELS=
     SITE=$(echo "$VENV"/lib/python3*/site-packages)
     "$WHEEL_PYTHON" -c 'import numpy; print(numpy.__path__[0] + "/..")' >"$SITE/wheels.pth"
 }

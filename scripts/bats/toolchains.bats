@@ -26,7 +26,7 @@ setup() {
         '#undef _GLIBCXX_USE_PTHREAD_'{COND_CLOCKWAIT,MUTEX_CLOCKLOCK,RWLOCK_CLOCKLOCK} >old.h
     cmake -S "$SOURCE_DIR" -B build -G Ninja -DBLASLIFT_CUDA=OFF -DBLASLIFT_WERROR=ON \
         -DCMAKE_BUILD_TYPE=None -DCMAKE_Fortran_COMPILER= -DXXHASH_INCLUDE_DIR="$PWD/include" \
-        -DSYSTEM_blas="$REFERENCE_BLAS_DIR/libblas.so.3" \
+        -DBLASLIFT_X86_KERNELS= -DSYSTEM_blas="$REFERENCE_BLAS_DIR/libblas.so.3" \
         -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags -include $PWD/old.h"
     ninja -C build blaslift stand_in backend_host blaslift_cli footprint
 

@@ -84,7 +84,8 @@ install_wheels() {
     # Compiling every module takes longer than the rest; the import compiles those in use.
     quietly python3 -m venv "$venv" &&
         quietly "$venv/bin/python" -m pip install --no-compile --only-binary :all: -r "$requirements" &&
-        PYTHONDONTWRITEBYTECODE='' "$venv/bin/python" -c 'import scipy.linalg' &&
+        PYTHONDONTWRITEBYTECODE='' "$venv/bin/python" -c \
+            'import ipykernel.kernelapp, sklearn.cluster, sklearn.gaussian_process, statsmodels.api' &&
         cp "$requirements" "$venv/requirements.txt"
 }
 

@@ -15,13 +15,17 @@ DECLARED(avx512);
 
 const struct kernels *kernels_for(enum precision precision) {
 #ifdef __x86_64__
-    enum simd allowed = settings_get()->simd;
     /* The kernels may run before the constructor that would do this. */
     __builtin_cpu_init();
-    if (allowed <= SIMD_AVX512 && __builtin_cpu_supports("avx512vl") &&
+#endif
+#ifdef HAS_KERNELS_avx512
+    if (settings_get()->simd <= SIMD_AVX512 && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
         return BY_PRECISION(avx512)[precision];
-    if (allowed <= SIMD_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#endif
+#ifdef HAS_KERNELS_avx2
+    if (settings_get()->simd <= SIMD_AVX2 && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma"))
         return BY_PRECISION(avx2)[precision];
 #endif
     return BY_PRECISION(portable)[precision];

@@ -46,6 +46,11 @@ static int calls_to_settle(unsigned inputs) {
     return inputs ? CALLS_TO_SETTLE_KEPT : CALLS_TO_SETTLE_NEW;
 }
 
+static double modelled(const struct outlook *outlook, int executor, unsigned inputs) {
+    const struct prediction *prediction = &outlook->predictions[executor];
+    return prediction->seconds[prediction->keeps_inputs ? inputs : 0];
+}
+
 double estimate(const struct costs *costs, const struct outlook *outlook, int executor,
                 unsigned inputs) {
     const struct prediction *prediction = &outlook->predictions[executor];
@@ -65,10 +70,8 @@ double estimate(const struct costs *costs, const struct outlook *outlook, int ex
 
 bool is_hopeless(const struct costs *costs, const struct outlook *outlook, int executor,
                  unsigned inputs, int rival) {
-    const struct prediction *prediction = &outlook->predictions[executor];
     return executor > rival && costs->timings[rival][0].count > 0 &&
-           prediction->seconds[prediction->keeps_inputs ? inputs : 0] >
-               1.25 * estimate(costs, outlook, rival, 0);
+           modelled(outlook, executor, inputs) > 1.25 * estimate(costs, outlook, rival, 0);
 }
 
 /* Of those that are ready, other than `except`; or -1. */
@@ -128,8 +131,7 @@ static double trial_call_cost(const struct costs *costs, const struct outlook *o
 static double eagerness(const struct costs *costs, const struct outlook *outlook, int tried,
                         int chosen) {
     static const double factors[] = {32, 8, 2};
-    const struct prediction *prediction = &outlook->predictions[tried];
-    double predicted = prediction->seconds[prediction->keeps_inputs ? outlook->repeating : 0];
+    double predicted = modelled(outlook, tried, outlook->repeating);
     bool is_denied = tried > chosen &&
                      CLEAR_RATIO * predicted < estimate(costs, outlook, chosen, 0) &&
                      saving_by(costs, outlook, tried, outlook->repeating) == 0;

@@ -11,6 +11,8 @@ template <class T>
 struct BandSolveMemory {
     using W = Wide<T>;
     T *b, *residual;
+    // Each first pass finds these anew, so they are not kept with the matrix.
+    W *narrow_maps;
     // From here on, unset before each round.
     TicketCounter *counters;
     W *states, *responses, *unknowns;
@@ -19,6 +21,8 @@ struct BandSolveMemory {
     BandSolveMemory(Arena &arena, const Chunks &chunks, int64_t n, int64_t sides) {
         b = arena.take<T>(n * sides);
         residual = arena.take<T>(n * sides);
+        int64_t narrow_width = chunks.width <= NARROW_WIDTH ? chunks.width : 0;
+        narrow_maps = arena.take<W>(chunks.count * narrow_width * narrow_width);
         size_t unset_from = arena.used;
         counters = arena.take<TicketCounter>(3);
         states = arena.take<W>(chunks.count * chunks.width * sides);
@@ -58,14 +62,12 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
     Chunks chunks = band_solve_chunks<T>(n, k);
     if (k > NARROW_WIDTH && !maps_pay<T>(chunks, space.earlier_uses))
         chunks = one_chunk(n, k);
-    // A narrow band's first pass fills them in.
-    W *maps = maps_for<T>(space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks,
-                          [&](W *memory) {
-                              if (k > NARROW_WIDTH)
-                                  launch(BuildMaps<T>{l, chunks, memory});
-                          });
-
     BandSolveMemory<T> memory(arena, chunks, n, sides);
+    W *maps = memory.narrow_maps;
+    if (k > NARROW_WIDTH)
+        maps = maps_for<T>(space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks,
+                           [&](W *slot) { launch(BuildMaps<T>{l, chunks, slot}); });
+
     queue_copy(compact_like(c, memory.b), c);
     auto in_order = [&](Vectors<T> vectors) { return is_reversed ? vectors.reversed(n) : vectors; };
     Vectors<T> x = in_order(Vectors<T>::of(c)), b = in_order({memory.b, 1, n});

@@ -79,11 +79,11 @@ struct SubstituteNarrow {
         PerThread<Recent> recent;
         each<threads>([&](int t) {
             UNROLL
-            for (int d = 1; d <= NARROW_WIDTH; d++)
-                recent[t].values[d - 1] = t > 0 ? make<W>(d == t ? 1.0 : 0.0)
-                                          : job.states && chunk > 0 && d <= k
-                                              ? job.incoming(start - d, chunk, side)
-                                              : W{};
+            for (int d = 1; d <= NARROW_WIDTH; d++) {
+                bool is_carried = t == 0 && job.states && chunk > 0 && d <= k;
+                recent[t].values[d - 1] =
+                    is_carried ? job.incoming(start - d, chunk, side) : make<W>(d == t ? 1.0 : 0.0);
+            }
         });
         for (int64_t top = start; top < end; top += batch) {
             int count = int(lesser<int64_t>(batch, end - top));

@@ -13,7 +13,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median, variance
 
 from chart import Group, figure, markdown_table, svg
 
@@ -73,10 +73,18 @@ class Program:
     def gain(self, way: str) -> float:
         return median(self.seconds[ALONE]) / median(self.seconds[way])
 
-    def gain_cell(self, way: str) -> str:
+    def gain_cell(self, way: str, noise: float) -> str:
         alone, lifted = self.seconds[ALONE], self.seconds[way]
-        is_clear = max(lifted) < min(alone) or min(lifted) > max(alone)
+        are_apart = max(lifted) < min(alone) or min(lifted) > max(alone)
+        is_clear = are_apart and abs(math.log(self.gain(way))) > noise
         return figure(self.gain(way), "×" if is_clear else "× (noise)")
+
+
+def noise_of(programs: list[Program], ways: list[str]) -> float:
+    """Two standard errors of a gain's logarithm. It draws on all programs, since a few runs of one
+    often lie apart by chance."""
+    samples = [program.seconds[way] for program in programs for way in [ALONE, *ways]]
+    return 2 * math.sqrt(2 * mean(variance(map(math.log, runs)) / len(runs) for runs in samples))
 
 
 def working_gpu(blaslift: str) -> str:
@@ -100,11 +108,12 @@ def ways_to_run(blaslift: str, gpu: str) -> dict[str, list[str]]:
 
 
 def table(programs: list[Program], ways: list[str]) -> str:
+    noise = noise_of(programs, ways)
     rows = [
         [
             f"`{program.name}`",
             figure(median(program.seconds[ALONE])),
-            *map(program.gain_cell, ways),
+            *(program.gain_cell(way, noise) for way in ways),
             figure(program.predicted, "×"),
             figure(program.limit, "×"),
         ]
@@ -157,7 +166,7 @@ def main() -> None:
             for way, prefix in arguments.repeats * [(ALONE, []), *ways.items()]:
                 program.run(way, prefix)
             programs.append(program)
-            print(f"{name}: {', '.join(map(program.gain_cell, ways))}", file=sys.stderr)
+            print(f"{name}:", *(figure(program.gain(way), "×") for way in ways), file=sys.stderr)
         except ValueError as error:
             print(f"{name}: {error}", file=sys.stderr)
     if len(programs) < len(names):

@@ -66,7 +66,9 @@ bool solve_band(const operand &a, bool upper, usage op, int64_t solved_rows, con
     W *maps = memory.narrow_maps;
     if (k > NARROW_WIDTH)
         maps = maps_for<T>(space, SOLVE_SLOT + op.transposed, op.conjugated * 2 + upper, chunks,
-                           [&](W *slot) { launch(BuildMaps<T>{l, chunks, slot}); });
+                           [&](W *slot) {
+                               launch(BuildMaps<T>{l, chunks, slot});
+                           });
 
     queue_copy(compact_like(c, memory.b), c);
     auto in_order = [&](Vectors<T> vectors) { return is_reversed ? vectors.reversed(n) : vectors; };

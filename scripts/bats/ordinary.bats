@@ -21,6 +21,19 @@ ordinary() {
     grep -q '>lovasz_theta<' gains.svg
 }
 
+@test "a gain is noise if its runs overlap, or if other programs' runs scatter as much" {
+    local cells='import sys
+from ordinary import ALONE, DEFAULT, Program, table
+times = [list(map(float, program.split())) for program in sys.argv[1:]]
+programs = [Program("p", [], 1, {ALONE: each[:2], DEFAULT: each[2:]}) for each in times]
+print(*(row.split(" | ")[2] for row in table(programs, [DEFAULT]).splitlines()[2:-1]), sep=";")'
+    export PYTHONPATH=$SOURCE_DIR/scripts
+    run -0 "$WHEEL_PYTHON" -c "$cells" '11 11 10 10' '9 9 10 10'
+    assert_equal "$output" '1.10×;0.900×'
+    run -0 "$WHEEL_PYTHON" -c "$cells" '11 11 10 10' '20 20 10 10' '10 20 9 11'
+    assert_equal "$output" '1.10× (noise);2.00×;1.50× (noise)'
+}
+
 @test "answers that differ fail the run" {
     mkdir fake
     # shellcheck disable=SC2016

@@ -7,7 +7,7 @@
 /* Where the lanes are, in bytes from the addresses of step 0. */
 struct walk {
     struct recurrence recurrence;
-    integers first_steps, in_matrix, in_input, in_output, in_divisors;
+    integers first_steps, in_matrix, in_input, in_output, in_divisors, in_pivots;
     /* The lanes' turns in which every one is clear of the matrix's ends. */
     struct range inner;
     double conjugation;
@@ -32,6 +32,7 @@ INLINE struct walk walk_of(const struct lanes *lanes) {
         walk.in_input[l] = first * r->input.stride + lanes->input_shifts[l];
         walk.in_output[l] = first * r->output.stride + lanes->output_shifts[l];
         walk.in_divisors[l] = first * r->divisors.stride;
+        walk.in_pivots[l] = first * r->pivots.stride;
         walk.inner = (struct range){most(walk.inner.begin, r->width + 1 - first),
                                     least(walk.inner.end, r->order - 1 - first)};
     }
@@ -97,9 +98,10 @@ INLINE integers fetch_reaches(struct walk *walk, int64_t turn, bool is_inner) {
     const struct recurrence *r = &walk->recurrence;
     const integers steps = walk->first_steps + turn;
     const integers rows = r->kind == FORWARD_SWEEP ? steps - r->width : r->order - 1 - steps;
+    const uintptr_t pivots = (uintptr_t)address_of(&r->pivots, turn);
 #define PIVOT(type, l, otherwise)                                                                  \
     (is_inner || is_within(r->pivots.steps, steps[l])                                              \
-         ? *(const type *)address_of(&r->pivots, steps[l])                                         \
+         ? *(const type *)(pivots + (uintptr_t)walk->in_pivots[l])                                 \
          : (otherwise))
 #define REACH(l) PIVOT(int8_t, l, 0)
 #define NARROW_PIVOT(l) PIVOT(int32_t, l, rows[l] + 1)

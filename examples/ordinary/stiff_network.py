@@ -5,7 +5,7 @@ from scipy.integrate import solve_ivp
 from support import result, sized
 
 rng = np.random.default_rng(1)
-nodes = sized(1400)
+nodes = sized(896)
 coupling = rng.random((nodes, nodes)) * np.logspace(-4, 1, nodes)
 coupling -= np.diag(coupling.sum(axis=0))
 solution = solve_ivp(

@@ -7,6 +7,7 @@
 #include "kept/digest.h"
 #include "problem/operations.h"
 #include "route/cost_model.h"
+#include "route/missed.h"
 #include "routines/describe.h"
 #include "settings/settings.h"
 #include "threads/counts.h"
@@ -22,7 +23,8 @@ static struct machine {
     bool has_gpu;
     struct card_speed speed;
     /* For each library: the savings that were missed without it, and when it is ready, if ever. */
-    double missed[VENDOR_COUNT], ready[VENDOR_COUNT];
+    struct missed missed[VENDOR_COUNT];
+    double ready[VENDOR_COUNT];
     /* How far ahead of this run its clock is. */
     double saved;
 } machines[SCENARIO_COUNT];
@@ -36,9 +38,10 @@ struct matrix {
 
 static void set_up(void) {
     const char *model = getenv(PROFILE_GPU_VARIABLE);
-    machines[HERE] = (struct machine){card_may_have_driver(), card_guess_speed(), {0}, {0}, 0};
+    machines[HERE] =
+        (struct machine){.has_gpu = card_may_have_driver(), .speed = card_guess_speed()};
     machines[WITH_GPU] =
-        (struct machine){true, card_speed_by_name(model ? model : ""), {0}, {0}, 0};
+        (struct machine){.has_gpu = true, .speed = card_speed_by_name(model ? model : "")};
 }
 
 void forecast_forked(void) {
@@ -87,14 +90,14 @@ static double seconds_on_host(const struct problem *problem, double library, boo
 
 /* Starts the GPU if routing would. Returns the seconds that this call loses to that; or NaN if it
  * has to go without. */
-static double start(struct machine *machine, enum vendor_library library, double now, double saving,
-                    double missed) {
+static double start(struct machine *machine, enum vendor_library library, double now,
+                    double on_host, double saving, double missed) {
     double needed = 0;
     for (int next = 0; next <= (int)library && next < VENDOR_COUNT; next++)
         needed += machine->ready[next] > 0 ? 0 : card_start_seconds(next);
     double wait = (machine->ready[library] > 0 ? machine->ready[library] - now : needed);
-    bool is_due = machine->missed[library] >= MISSED_SECONDS_TO_START;
-    machine->missed[library] += missed;
+    bool is_due = missed_calls_for_start(&machine->missed[library], needed);
+    missed_add(&machine->missed[library], missed, now, now + on_host);
     if (settings_get()->start == START_EARLY || wait <= 0)
         return 0;
     for (int next = 0; next <= (int)library; next++)
@@ -122,7 +125,7 @@ static double seconds_with_gpu(enum scenario scenario, const struct problem *pro
                  settled = GPU_LEAN * seconds[repeating] + passes;
     if (settled >= on_host)
         return on_host;
-    double lost = start(machine, problem_vendor_library(problem), began - machine->saved,
+    double lost = start(machine, problem_vendor_library(problem), began - machine->saved, on_host,
                         on_host - now, on_host - settled);
     /* Rent or buy. */
     if (isnan(lost) || repeats * (on_host - settled) < now - on_host)

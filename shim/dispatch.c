@@ -136,7 +136,8 @@ static enum reason run_as_routed(struct attempt *attempt) {
         return reason;
     reason = run_on(executors[attempt->route.executor], run);
     if (reason != REASON_busy)
-        routing_note_run(&attempt->route, run->problem, reason, run->record.seconds);
+        routing_note_run(&attempt->route, run->problem, reason, run->record.seconds,
+                         clock_seconds());
     /* A result that is not finite would be so anywhere. */
     int second = attempt->route.second;
     if (reason == REASON_NONE || reason == REASON_not_finite || second == FALLBACK ||
@@ -275,9 +276,9 @@ void dispatch_forwarded(const struct refusal *refusal) {
         return;
     struct caller_state caller;
     caller_state_save(&caller);
-    double seconds = clock_seconds() - refusal->started;
+    double now = clock_seconds(), seconds = now - refusal->started;
     if (refusal->route.class_key)
-        routing_note_fallback(&refusal->route, seconds);
+        routing_note_fallback(&refusal->route, seconds, now);
     if (refusal->started > 0)
         report_time(refusal->routine, COUNT_CPU_NS, seconds);
     if (refusal->is_nested)

@@ -83,6 +83,29 @@ static void time_outside_calls_does_not_count(void) {
     assert_false(start.has_begun);
 }
 
+/* Ends once the GPU has been started, or after that many seconds in calls. */
+static void run_calls_for_a_share_of_the_time(double share, double seconds) {
+    while (!start.has_begun && seconds > 0) {
+        double call = simulate(as_predicted(20, 0), 1).seconds;
+        simulate_other_work(call / share - call);
+        seconds -= call;
+    }
+}
+
+static void calls_that_fill_little_of_the_time_must_have_missed_as_much_as_it_costs(void) {
+    run_calls_for_a_share_of_the_time(0.1, start.seconds);
+    assert_false(start.has_begun);
+    run_calls_for_a_share_of_the_time(0.1, 0.2 * start.seconds);
+    assert_true(start.has_begun);
+}
+
+static void a_busy_loop_after_such_calls_starts_it_as_soon_as_ever(void) {
+    run_calls_for_a_share_of_the_time(0.01, 0.1);
+    assert_false(start.has_begun);
+    run_calls_for_a_share_of_the_time(1, 0.15);
+    assert_true(start.has_begun);
+}
+
 static void a_narrow_win_starts_the_gpu_later(void) {
     struct profile narrow = as_predicted(1.5, 0);
     require_settles(narrow);
@@ -284,6 +307,8 @@ int main(void) {
     ADD_ISOLATED("start", a_long_call_is_timed_on_the_library_once);
     ADD_ISOLATED("start", the_start_follows_a_tenth_of_a_second_of_calls_that_would_gain);
     ADD_ISOLATED("start", time_outside_calls_does_not_count);
+    ADD_ISOLATED("start", calls_that_fill_little_of_the_time_must_have_missed_as_much_as_it_costs);
+    ADD_ISOLATED("start", a_busy_loop_after_such_calls_starts_it_as_soon_as_ever);
     ADD_ISOLATED("start", a_narrow_win_starts_the_gpu_later);
     ADD_ISOLATED("start", the_dense_library_waits_until_it_would_have_paid);
     ADD_ISOLATED("start", an_only_call_that_is_predicted_to_beat_the_start_waits_for_it);

@@ -130,13 +130,13 @@ static void make_call(struct tally *tally) {
         now += seconds;
         content_on_gpu = route.executor == GPU ? content : content_on_gpu;
         reason = running->rejects ? REASON_inaccurate : REASON_NONE;
-        routing_note_run(&route, &problem, reason, seconds);
+        routing_note_run(&route, &problem, reason, seconds, now);
         tally->gpu += route.executor == GPU;
         tally->threads += route.executor == THREADS;
     }
     if (reason != REASON_NONE) {
         now += unit * running->cpu;
-        routing_note_fallback(&route, unit * running->cpu);
+        routing_note_fallback(&route, unit * running->cpu, now);
         tally->reasons[reason]++;
     }
     in_calls += now - began;

@@ -7,9 +7,6 @@
 #include "device/backend.h"
 #include "route/executor.h"
 
-/* A start in the background needs this much saving to have been missed. */
-static const double MISSED_SECONDS_TO_START = 0.1;
-
 /* Multiply-adds, roughly. Times within a class are taken to be proportional to it. */
 double work_of(const struct problem *problem);
 

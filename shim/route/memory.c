@@ -25,7 +25,7 @@ static void before_fork(void) {
 }
 
 static void after_fork_in_child(void) {
-    memset(totals.missed_seconds, 0, sizeof totals.missed_seconds);
+    memset(totals.missed, 0, sizeof totals.missed);
     memory_unlock();
 }
 

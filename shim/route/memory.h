@@ -4,6 +4,7 @@
 #define BLASLIFT_ROUTE_MEMORY_H
 
 #include "route/choice.h"
+#include "route/missed.h"
 
 /* The real library's seconds over all its calls of one kind, and the model's for the same. */
 struct scale {
@@ -25,7 +26,7 @@ struct sighting {
 struct totals {
     /* What the executors that have not started would have saved, by the calls that need at least
      * this library. */
-    double missed_seconds[VENDOR_COUNT];
+    struct missed missed[VENDOR_COUNT];
     /* What wrong predictions may still cost. */
     double allowance_seconds;
 };

@@ -135,10 +135,10 @@ static enum reason consider_start(struct decision *d, int executor, const struct
     route->missed_share = saving / estimate(costs, outlook, route->executor, route->resident);
     route->missed_library = problem_vendor_library(d->problem);
     double saving_now = saving_by(costs, outlook, executor, outlook->resident);
-    if (saving_now > outlook->predictions[executor].start_seconds &&
-        !needs_measuring(costs, outlook, executor))
+    double start_seconds = outlook->predictions[executor].start_seconds;
+    if (saving_now > start_seconds && !needs_measuring(costs, outlook, executor))
         d->patience = saving_now;
-    else if (totals->missed_seconds[route->missed_library] < MISSED_SECONDS_TO_START)
+    else if (!missed_calls_for_start(&totals->missed[route->missed_library], start_seconds))
         return d->answers[executor];
     d->to_start = executor;
     route->meets_start = true;
@@ -254,9 +254,11 @@ static void add_allowance(struct totals *totals, double seconds) {
         totals->allowance_seconds = MOST_ALLOWANCE_SECONDS;
 }
 
-static void add_missed(struct totals *totals, const struct route *route, double seconds) {
-    for (int library = 0; library <= (int)route->missed_library; library++)
-        totals->missed_seconds[library] += route->missed_share * seconds;
+static void add_missed(struct totals *totals, const struct route *route, double seconds,
+                       double now) {
+    for (int library = 0; library <= (int)route->missed_library && route->missed_share > 0;
+         library++)
+        missed_add(&totals->missed[library], route->missed_share * seconds, now - seconds, now);
 }
 
 static void note_outcome(const struct problem *problem, int executor, enum reason outcome) {
@@ -273,7 +275,7 @@ static void note_outcome(const struct problem *problem, int executor, enum reaso
 }
 
 void routing_note_run(const struct route *route, const struct problem *problem, enum reason outcome,
-                      double seconds) {
+                      double seconds, double now) {
     bool is_delivered = outcome == REASON_NONE;
     seconds += is_delivered ? 0 : route->expected_seconds;
     unsigned inputs = route->keeps_inputs ? kept_operands(problem, ACCESS_READ, ACCESS_WRITE) : 0;
@@ -286,7 +288,7 @@ void routing_note_run(const struct route *route, const struct problem *problem, 
     /* Filed under what was expected, so that misleading hints correct themselves. */
     note_timing(memory_of_class(route->class_key), route->executor, route->resident, route->work,
                 seconds);
-    add_missed(totals, route, seconds);
+    add_missed(totals, route, seconds, now);
     add_allowance(totals, route->expected_seconds - seconds);
     for (int i = 0; i < KEEPABLE_OPERANDS; i++) {
         if (outputs >> i & 1)
@@ -299,7 +301,7 @@ void routing_note_run(const struct route *route, const struct problem *problem, 
     memory_unlock();
 }
 
-void routing_note_fallback(const struct route *route, double seconds) {
+void routing_note_fallback(const struct route *route, double seconds, double now) {
     struct totals *totals = memory_lock();
     /* A short call that ran beside a start tells of that, and not of the library. */
     if (!route->meets_start || !route->is_timed || route->expected_seconds >= LONG_CALL_SECONDS)
@@ -309,7 +311,7 @@ void routing_note_fallback(const struct route *route, double seconds) {
         scale->measured += seconds;
         scale->predicted += route->modelled_seconds;
     }
-    add_missed(totals, route, seconds);
+    add_missed(totals, route, seconds, now);
     add_allowance(totals, ALLOWANCE_SHARE * seconds);
     memory_unlock();
 }

@@ -34,7 +34,7 @@ enum reason routing_choose(const struct call *call, const struct problem *proble
 
 /* `outcome` is NONE, or why the fallback has to do the call after all. */
 void routing_note_run(const struct route *route, const struct problem *problem, enum reason outcome,
-                      double seconds);
-void routing_note_fallback(const struct route *route, double seconds);
+                      double seconds, double now);
+void routing_note_fallback(const struct route *route, double seconds, double now);
 
 #endif

@@ -1,0 +1,30 @@
+/* The savings that were missed for want of a start, and whether they call for one. */
+#ifndef BLASLIFT_ROUTE_MISSED_H
+#define BLASLIFT_ROUTE_MISSED_H
+
+#include <stdbool.h>
+
+struct missed {
+    double seconds;
+    /* The part that has not faded, as of the clock's `at`. */
+    double recent_seconds, at;
+};
+
+/* Savings that are a small share of the time take many seconds to repay a start, and the calls may
+ * well end sooner. So they fade, at this share of the time between the calls. */
+static const double MISSED_FADING = 0.15;
+static const double MISSED_SECONDS_TO_START = 0.1;
+
+/* For a call from `began` to `ended`. Those of several threads may overlap. */
+static inline void missed_add(struct missed *missed, double seconds, double began, double ended) {
+    double pause = began > missed->at ? began - missed->at : 0;
+    double left = missed->recent_seconds - MISSED_FADING * pause;
+    *missed = (struct missed){missed->seconds + seconds, (left > 0 ? left : 0) + seconds, ended};
+}
+
+static inline bool missed_calls_for_start(const struct missed *missed, double start_seconds) {
+    return missed->recent_seconds >= MISSED_SECONDS_TO_START ||
+           (missed->seconds >= MISSED_SECONDS_TO_START && missed->seconds >= start_seconds);
+}
+
+#endif

@@ -16,10 +16,11 @@ struct FactorBand {
         double inverses[TILE]; // of L's diagonal
         int64_t ticket;
     };
-    struct Sums {
-        // Apart, since the products are often far smaller and would each be rounded to its size.
-        W originals[per_thread], products[per_thread];
+    // Of the team's tile: a thread has one row, in every `warps`th column.
+    struct Entries {
+        W values[per_thread];
     };
+    using Registers = PerThread<Entries, threads>;
 
     Band<T> lower;
     TicketCounter *counter;
@@ -37,11 +38,12 @@ struct FactorBand {
         int64_t column = ticket / (tiles_below() + 1), row = column + ticket % (tiles_below() + 1);
         if (row >= tile_order())
             return;
-        subtract_earlier_columns(row, column, shared);
+        Registers rest;
+        subtract_earlier_columns(row, column, rest, shared);
         if (row == column)
-            eliminate<true>(shared.own, shared);
+            eliminate<true>(shared.own, rest, shared);
         else
-            divide_by_diagonal_tile(column, shared);
+            divide_by_diagonal_tile(column, rest, shared);
         store(row, column, shared);
         announce<threads>(&rows_done[row], column);
     }
@@ -68,15 +70,15 @@ struct FactorBand {
                        [&](int r, int c, T *entry) { tile[c][r] = entry ? widen(*entry) : W{}; });
     }
 
-    // Leaves the result in `own`, with no barrier after it.
-    DEVICE void subtract_earlier_columns(int64_t row, int64_t column, Shared &shared) const {
-        PerThread<Sums, threads> sums;
+    DEVICE void subtract_earlier_columns(int64_t row, int64_t column, Registers &rest,
+                                         Shared &shared) const {
+        // Apart, since the products are often far smaller and would each be rounded to its size.
+        Registers sums;
         auto for_each_sum = [&](auto visit) {
             each<threads>([&](int t) {
                 UNROLL
                 for (int u = 0; u < per_thread; u++)
-                    visit(t % WARP, t / WARP + u * warps, sums[t].originals[u],
-                          sums[t].products[u]);
+                    visit(t % WARP, t / WARP + u * warps, rest[t].values[u], sums[t].values[u]);
             });
         };
         load(row, column, shared.own);
@@ -97,39 +99,44 @@ struct FactorBand {
                 });
         }
         barrier<threads>();
-        for_each_sum([&](int r, int c, W &original, W &sum) { shared.own[c][r] = original - sum; });
+        for_each_sum([&](int, int, W &original, W &sum) { original = original - sum; });
     }
 
-    DEVICE void divide_by_diagonal_tile(int64_t column, Shared &shared) const {
+    DEVICE void divide_by_diagonal_tile(int64_t column, Registers &rest, Shared &shared) const {
         await_progress<threads>(&rows_done[column], &rows_done[column], column);
         load(column, column, shared.partner);
         barrier<threads>();
         each<WARP>([&](int t) { shared.inverses[t] = 1 / real_part(shared.partner[t][t]); });
-        eliminate<false>(shared.partner, shared);
+        eliminate<false>(shared.partner, rest, shared);
     }
 
-    // A finished column of `own` stays unscaled, so that no step writes what it reads.
+    // The whole factorisation waits for these steps, so a column stays in registers until it is
+    // finished. It then goes to `own`, unscaled, and its registers are not read again.
     template <bool IsDiagonal>
-    DEVICE void eliminate(const Tile &diagonal, Shared &shared) const {
-        for (int q = 0; q < TILE; q++) {
-            barrier<threads>();
-            each<threads>([&](int t) {
-                double inverse =
-                    IsDiagonal ? 1 / sqrt(real_part(diagonal[q][q])) : shared.inverses[q];
-                if (IsDiagonal && t == 0)
-                    shared.inverses[q] = inverse;
-                int r = t % WARP;
-                W finished = shared.own[q][r] * inverse;
-                UNROLL
-                for (int u = 0; u < per_thread; u++) {
-                    int c = t / WARP + u * warps;
-                    if (c <= q)
-                        continue;
-                    W factor = IsDiagonal ? diagonal[q][c] * inverse : diagonal[q][c];
-                    shared.own[c][r] = shared.own[c][r] - finished * conjugate_if(true, factor);
-                }
-            });
-        }
+    DEVICE void eliminate(const Tile &diagonal, Registers &rest, Shared &shared) const {
+        UNROLL
+        for (int first = 0; first < per_thread; first++)
+            for (int owner = 0; owner < warps; owner++) {
+                int q = first * warps + owner;
+                each<threads>([&](int t) {
+                    if (t / WARP == owner)
+                        shared.own[q][t % WARP] = rest[t].values[first];
+                });
+                barrier<threads>();
+                each<threads>([&](int t) {
+                    double inverse =
+                        IsDiagonal ? inverse_root(real_part(diagonal[q][q])) : shared.inverses[q];
+                    W finished = shared.own[q][t % WARP] * inverse;
+                    UNROLL
+                    for (int u = first; u < per_thread; u++) {
+                        W factor = conjugate_if(true, diagonal[q][t / WARP + u * warps]);
+                        rest[t].values[u] =
+                            rest[t].values[u] - finished * (IsDiagonal ? factor * inverse : factor);
+                    }
+                    if (IsDiagonal && t == 0)
+                        shared.inverses[q] = inverse;
+                });
+            }
         barrier<threads>();
     }
 

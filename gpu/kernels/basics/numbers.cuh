@@ -103,6 +103,14 @@ ANYWHERE bool is_finite(T x) {
     return std::isfinite(real_part(x)) && std::isfinite(imaginary_part(x));
 }
 
+DEVICE double inverse_root(double x) {
+#ifdef __CUDACC__
+    return rsqrt(x);
+#else
+    return 1 / sqrt(x);
+#endif
+}
+
 // A lower bound on the modulus that needs no root: at least MODULUS_SLACK of it.
 template <class T>
 constexpr double MODULUS_SLACK = is_complex<T> ? 0.92 : 1;

@@ -14,7 +14,7 @@
 namespace {
 
 // A piece stays in a core's cache while it is hashed and packed. A segment takes the link 0.1 ms.
-constexpr size_t PIECE_BYTES = 256 << 10, SEGMENT_BYTES = 4 << 20, PANEL_BYTES = 16 << 20;
+constexpr size_t PIECE_BYTES = 256 << 10, SEGMENT_BYTES = 4 << 20, PANEL_BYTES = 8 << 20;
 constexpr int64_t PANEL_COLUMNS = 128;
 
 int attribute_of(int device, cudaDeviceAttr which) {

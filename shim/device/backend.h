@@ -66,7 +66,7 @@ struct backend_info {
     char *ring;
     struct findings *findings; /* one for each step in flight */
     struct cutting cutting;
-    /* The size of an output at which a product is split. */
+    /* The size of an output at which a product is first split. */
     size_t panel_bytes;
 };
 

@@ -10,7 +10,8 @@
 
 /* With more steps than this, the cap is too small for the device to be of any use. */
 enum { MOST_STEPS = 1 << 14 };
-/* Each halving of the output hides more of the copies, and makes the kernels less efficient. */
+/* Each halving of the output hides half as much of the copies as the one before, and makes the
+ * kernels less efficient. So each needs larger parts. */
 enum { MOST_OUTPUT_HALVINGS = 3 };
 
 /* A display's watchdog kills a kernel after 2 s or more, and the model leans to the fast side. */
@@ -49,7 +50,7 @@ static bool add_steps(struct plan *plan, const struct device *device, const stru
         if (count == 0)
             return false;
     } else if (halvings < MOST_OUTPUT_HALVINGS && problem_is_dense(problem) &&
-               operand_bytes(&problem->c) > device->info.panel_bytes) {
+               operand_bytes(&problem->c) > device->info.panel_bytes << halvings) {
         count = problem_split(problem, traits_of(problem)->split_to_overlap, parts);
         /* Halving an update's order quarters its blocks. */
         halvings += problem_is_update(problem) ? MOST_OUTPUT_HALVINGS : 1;

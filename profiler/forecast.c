@@ -97,6 +97,7 @@ static double start(struct machine *machine, enum vendor_library library, double
         needed += machine->ready[next] > 0 ? 0 : card_start_seconds(next);
     double wait = (machine->ready[library] > 0 ? machine->ready[library] - now : needed);
     bool is_due = missed_calls_for_start(&machine->missed[library], needed);
+    saving *= is_due || machine->ready[library] > 0 ? SLOWDOWN_BESIDE_START : 1;
     missed_add(&machine->missed[library], missed, now, now + on_host);
     if (settings_get()->start == START_EARLY || wait <= 0)
         return 0;

@@ -93,9 +93,9 @@ static void run_calls_for_a_share_of_the_time(double share, double seconds) {
 }
 
 static void calls_that_fill_little_of_the_time_must_have_missed_as_much_as_it_costs(void) {
-    run_calls_for_a_share_of_the_time(0.1, start.seconds);
+    run_calls_for_a_share_of_the_time(0.25, start.seconds);
     assert_false(start.has_begun);
-    run_calls_for_a_share_of_the_time(0.1, 0.2 * start.seconds);
+    run_calls_for_a_share_of_the_time(0.25, 0.2 * start.seconds);
     assert_true(start.has_begun);
 }
 
@@ -135,6 +135,12 @@ static void a_shorter_one_starts_nothing(void) {
     assert_false(start.has_begun);
 }
 
+static void the_next_such_call_waits_rather_than_run_beside_the_start(void) {
+    predicted_cpu = units(0.3);
+    assert_int_equal(simulate(as_predicted(predicted_cpu, 1), 2).gpu, 1);
+    assert_true(start.was_waited_for);
+}
+
 static void a_card_that_proves_slow_does_not_get_the_call(void) {
     predicted_cpu = units(0.5);
     card_slowdown = 2 * predicted_cpu / predicted_new_ratio();
@@ -160,6 +166,14 @@ static void a_long_call_of_a_new_class_is_not_spent_on_measuring(void) {
     layout = 'R';
     predicted_cpu = 4 * predicted_new_ratio();
     assert_int_equal(simulate(as_predicted(predicted_cpu, 1), 5).gpu, 5);
+}
+
+static void nor_is_one_that_the_gpu_is_timed_to_win_by_less_than_predicted(void) {
+    start.has_begun = true;
+    predicted_cpu = 4 * predicted_new_ratio();
+    struct profile slow_link = as_predicted(predicted_cpu, 1);
+    slow_link.gpu_new *= 3;
+    assert_int_equal(simulate(slow_link, 10).gpu, 10);
 }
 
 /* The model alone would give the new class to the library. */
@@ -313,10 +327,12 @@ int main(void) {
     ADD_ISOLATED("start", the_dense_library_waits_until_it_would_have_paid);
     ADD_ISOLATED("start", an_only_call_that_is_predicted_to_beat_the_start_waits_for_it);
     ADD_ISOLATED("start", a_shorter_one_starts_nothing);
+    ADD_ISOLATED("start", the_next_such_call_waits_rather_than_run_beside_the_start);
     ADD_ISOLATED("start", a_card_that_proves_slow_does_not_get_the_call);
     ADD_ISOLATED("start", a_long_call_waits_for_a_start_that_is_under_way);
     ADD_ISOLATED("start", a_call_that_outruns_the_model_is_not_repeated);
     ADD_ISOLATED("predicts", a_long_call_of_a_new_class_is_not_spent_on_measuring);
+    ADD_ISOLATED("predicts", nor_is_one_that_the_gpu_is_timed_to_win_by_less_than_predicted);
     ADD_ISOLATED("start", long_calls_beside_a_start_count_as_timings);
     ADD_ISOLATED("predicts", a_slow_library_is_known_by_its_other_calls);
     ADD_ISOLATED("three_ways", threads_that_beat_the_gpu_keep_it_from_starting);

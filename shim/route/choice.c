@@ -102,6 +102,12 @@ double saving_by(const struct costs *costs, const struct outlook *outlook, int e
                    0);
 }
 
+/* Its estimate then owes nothing to the model, which leans to the fast side. */
+static bool has_settled(const struct costs *costs, const struct outlook *outlook, int executor) {
+    unsigned inputs = outlook->predictions[executor].keeps_inputs ? outlook->resident : 0;
+    return costs->timings[executor][inputs].count >= calls_to_settle(inputs);
+}
+
 bool needs_measuring(const struct costs *costs, const struct outlook *outlook, int executor) {
     double fallback = estimate(costs, outlook, FALLBACK, 0);
     double other = estimate(costs, outlook, executor, outlook->resident);
@@ -110,7 +116,8 @@ bool needs_measuring(const struct costs *costs, const struct outlook *outlook, i
         return false;
     if (fallback_timings(costs) == 1 && predicted < QUICK_SECONDS && fallback < FAULT_SECONDS)
         return true;
-    if (fallback >= LONG_CALL_SECONDS && lesser(fallback, predicted) > CLEAR_RATIO * other)
+    double lead = has_settled(costs, outlook, executor) ? MARGIN : CLEAR_RATIO;
+    if (fallback >= LONG_CALL_SECONDS && lesser(fallback, predicted) > lead * other)
         return false;
     /* The first timings may be of a cold library, so the closer the case, the more it takes. */
     if (fallback > COLD_SECONDS + MARGIN * other)

@@ -12,8 +12,12 @@ struct missed {
 
 /* Savings that are a small share of the time take many seconds to repay a start, and the calls may
  * well end sooner. So they fade, at this share of the time between the calls. */
-static const double MISSED_FADING = 0.15;
+static const double MISSED_FADING = 0.5;
 static const double MISSED_SECONDS_TO_START = 0.1;
+
+/* The library takes this much longer beside a start, so a call gains more by waiting for one that
+ * comes anyway. */
+static const double SLOWDOWN_BESIDE_START = 1.4;
 
 /* For a call from `began` to `ended`. Those of several threads may overlap. */
 static inline void missed_add(struct missed *missed, double seconds, double began, double ended) {

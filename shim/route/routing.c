@@ -134,11 +134,13 @@ static enum reason consider_start(struct decision *d, int executor, const struct
         return route->is_timed ? REASON_cpu_faster : d->answers[executor];
     route->missed_share = saving / estimate(costs, outlook, route->executor, route->resident);
     route->missed_library = problem_vendor_library(d->problem);
-    double saving_now = saving_by(costs, outlook, executor, outlook->resident);
     double start_seconds = outlook->predictions[executor].start_seconds;
+    bool is_due = missed_calls_for_start(&totals->missed[route->missed_library], start_seconds);
+    double saving_now = saving_by(costs, outlook, executor, outlook->resident) *
+                        (is_due || route->meets_start ? SLOWDOWN_BESIDE_START : 1);
     if (saving_now > start_seconds && !needs_measuring(costs, outlook, executor))
         d->patience = saving_now;
-    else if (!missed_calls_for_start(&totals->missed[route->missed_library], start_seconds))
+    else if (!is_due)
         return d->answers[executor];
     d->to_start = executor;
     route->meets_start = true;

@@ -83,26 +83,31 @@ static void time_outside_calls_does_not_count(void) {
     assert_false(start.has_begun);
 }
 
-/* Ends once the GPU has been started, or after that many seconds in calls. */
-static void run_calls_for_a_share_of_the_time(double share, double seconds) {
-    while (!start.has_begun && seconds > 0) {
-        double call = simulate(as_predicted(20, 0), 1).seconds;
-        simulate_other_work(call / share - call);
-        seconds -= call;
+/* Ends once the GPU has been started, or would have saved that many seconds. */
+static void run_calls_amid_other_work(double call_seconds, double pause, double saving) {
+    while (!start.has_begun && saving > 0) {
+        saving -=
+            simulate(as_predicted(units(call_seconds), 0), 1).seconds - predicted_kept_seconds();
+        simulate_other_work(pause);
     }
 }
 
-static void calls_that_fill_little_of_the_time_must_have_missed_as_much_as_it_costs(void) {
-    run_calls_for_a_share_of_the_time(0.25, start.seconds);
+static void short_scattered_calls_must_have_missed_as_much_as_it_costs(void) {
+    run_calls_amid_other_work(4e-3, 10e-3, 0.95 * start.seconds);
     assert_false(start.has_begun);
-    run_calls_for_a_share_of_the_time(0.25, 0.2 * start.seconds);
+    run_calls_amid_other_work(4e-3, 10e-3, 0.2 * start.seconds);
     assert_true(start.has_begun);
 }
 
 static void a_busy_loop_after_such_calls_starts_it_as_soon_as_ever(void) {
-    run_calls_for_a_share_of_the_time(0.01, 0.1);
+    run_calls_amid_other_work(4e-3, 10e-3, 0.12);
     assert_false(start.has_begun);
-    run_calls_for_a_share_of_the_time(1, 0.15);
+    run_calls_amid_other_work(4e-3, 0, 0.12);
+    assert_true(start.has_begun);
+}
+
+static void long_calls_count_however_far_apart(void) {
+    run_calls_amid_other_work(40e-3, 60, 0.2);
     assert_true(start.has_begun);
 }
 
@@ -183,6 +188,37 @@ static void a_slow_library_is_known_by_its_other_calls(void) {
     simulate(slow, 20);
     layout = 'R';
     assert_int_equal(simulate(slow, 1).gpu, 1);
+}
+
+/* In each round the GPU wins a call in 10 units, and then would narrowly lose some of one unit.
+ * Returns how many of those it got in a round. */
+static double quick_calls_on_gpu(int calls_in_round) {
+    enum { ROUNDS = 200 };
+    start.has_begun = true;
+    card_slowdown = 1 / predicted_new_ratio();
+    int on_gpu = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        layout = 'C';
+        simulate((struct profile){.cpu = 100, .gpu_new = 10, .uses = 1}, 1);
+        layout = 'R';
+        on_gpu +=
+            simulate((struct profile){.cpu = 0.5, .gpu_new = 1, .uses = 1}, calls_in_round).gpu;
+    }
+    return (double)on_gpu / ROUNDS;
+}
+
+static void quick_calls_between_the_gpu_s_leave_the_library_s_threads_asleep(void) {
+    library_spins = true;
+    assert_true(quick_calls_on_gpu(1) > 0.95);
+}
+
+static void that_costs_a_small_share_of_the_gpu_s_time(void) {
+    library_spins = true;
+    assert_true(quick_calls_on_gpu(50) < 2.5);
+}
+
+static void a_library_without_threads_keeps_its_quick_calls(void) {
+    assert_true(quick_calls_on_gpu(1) < 0.05);
 }
 
 static struct profile with_threads(double threads, struct profile profile) {
@@ -321,8 +357,9 @@ int main(void) {
     ADD_ISOLATED("start", a_long_call_is_timed_on_the_library_once);
     ADD_ISOLATED("start", the_start_follows_a_tenth_of_a_second_of_calls_that_would_gain);
     ADD_ISOLATED("start", time_outside_calls_does_not_count);
-    ADD_ISOLATED("start", calls_that_fill_little_of_the_time_must_have_missed_as_much_as_it_costs);
+    ADD_ISOLATED("start", short_scattered_calls_must_have_missed_as_much_as_it_costs);
     ADD_ISOLATED("start", a_busy_loop_after_such_calls_starts_it_as_soon_as_ever);
+    ADD_ISOLATED("start", long_calls_count_however_far_apart);
     ADD_ISOLATED("start", a_narrow_win_starts_the_gpu_later);
     ADD_ISOLATED("start", the_dense_library_waits_until_it_would_have_paid);
     ADD_ISOLATED("start", an_only_call_that_is_predicted_to_beat_the_start_waits_for_it);
@@ -352,5 +389,8 @@ int main(void) {
     ADD_ISOLATED("losses", uploads_that_never_pay_are_given_up);
     ADD_ISOLATED("losses", trials_stay_cheap_when_repeats_are_rare);
     ADD_ISOLATED("losses", rejected_results_are_seldom_tried_again);
+    ADD_ISOLATED("spinning", quick_calls_between_the_gpu_s_leave_the_library_s_threads_asleep);
+    ADD_ISOLATED("spinning", that_costs_a_small_share_of_the_gpu_s_time);
+    ADD_ISOLATED("spinning", a_library_without_threads_keeps_its_quick_calls);
     return harness_run("choice");
 }

@@ -13,7 +13,7 @@ enum { ORDER = 2000000, WIDTH = 16, CORES = 16 };
 enum { THREADS = 1, GPU = 2 };
 
 char layout = 'C';
-bool is_dense;
+bool is_dense, library_spins;
 double predicted_cpu = 0.5, card_slowdown = 1;
 struct simulated_start start = {.seconds = 0.35};
 
@@ -63,6 +63,7 @@ static enum reason library_can(const struct problem *problem) {
 static void library_predict(const struct problem *problem, struct prediction *prediction) {
     (void)problem;
     prediction->seconds[0] = predicted_cpu * predicted_kept_seconds();
+    prediction->wakes_threads = library_spins;
 }
 
 static enum reason threads_can(const struct problem *problem) {

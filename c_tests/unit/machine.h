@@ -40,6 +40,8 @@ void simulate_other_work(double seconds);
 extern char layout;
 /* Set, the product needs the dense library. */
 extern bool is_dense;
+/* Set, the real library leaves threads spinning. */
+extern bool library_spins;
 /* What the model says of the real library, in a profile's unit. */
 extern double predicted_cpu;
 /* The card turns out this many times slower than was guessed before its start. */

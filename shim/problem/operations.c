@@ -160,7 +160,7 @@ static const struct operation_traits operations[OPERATION_COUNT] = {
     [OPERATION_BAND_CHOLESKY] = {
         {KEPT_IN_PLACE, UNUSED, IN_PLACE}, .library = VENDOR_NONE,
         work_of_band_cholesky, NULL, NULL,
-        {.gpu_share = 0.08, .gpu_column_seconds = 0.6e-6, .library_element_seconds = 10e-9}},
+        {.gpu_share = 0.08, .gpu_column_seconds = 0.4e-6, .library_element_seconds = 10e-9}},
     [OPERATION_TRIDIAGONAL_FACTOR] = {
         {IN_PLACE, OUTPUT, IN_PLACE, IN_PLACE, IN_PLACE, OUTPUT}, .library = VENDOR_NONE,
         work_of_tridiagonal, NULL, NULL, {.library_element_seconds = 7e-9}},

@@ -208,6 +208,13 @@ int choose(struct costs *costs, const struct outlook *outlook, enum reason *reas
     return chosen;
 }
 
+int stand_in(const struct costs *costs, const struct outlook *outlook, double spare_seconds) {
+    int other = fastest(costs, outlook, outlook->resident, FALLBACK);
+    return other >= 0 && estimate(costs, outlook, other, outlook->resident) < spare_seconds
+               ? other
+               : FALLBACK;
+}
+
 void note_timing(struct costs *costs, int executor, unsigned inputs, double work, double seconds) {
     struct timings *timings = &costs->timings[executor][inputs];
     timings->recent[timings->next] = (float)(seconds / work);

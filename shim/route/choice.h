@@ -64,6 +64,9 @@ bool needs_measuring(const struct costs *costs, const struct outlook *outlook, i
 /* One of those that are ready. For FALLBACK, `reason` is measuring or cpu_faster. */
 int choose(struct costs *costs, const struct outlook *outlook, enum reason *reason);
 
+/* The fastest of the others, if it takes less than that; or else FALLBACK. */
+int stand_in(const struct costs *costs, const struct outlook *outlook, double spare_seconds);
+
 /* `inputs` is empty for an executor that keeps none. */
 void note_timing(struct costs *costs, int executor, unsigned inputs, double work, double seconds);
 

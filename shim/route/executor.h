@@ -15,6 +15,8 @@ struct prediction {
     bool keeps_inputs;
     /* It beats any library, so the fallback is not even tried. */
     bool is_sure;
+    /* It may leave threads spinning. */
+    bool wakes_threads;
     /* What a program loses by waiting for its start, if one is needed. */
     double start_seconds;
 };

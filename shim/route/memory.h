@@ -29,6 +29,8 @@ struct totals {
     struct missed missed[VENDOR_COUNT];
     /* What wrong predictions may still cost. */
     double allowance_seconds;
+    /* What other executors may still spend on calls that would wake the library's threads. */
+    double spare_seconds;
 };
 
 /* Also holds signals, until the end of the call. */

@@ -10,9 +10,10 @@ struct missed {
     double recent_seconds, at;
 };
 
-/* Savings that are a small share of the time take many seconds to repay a start, and the calls may
- * well end sooner. So they fade, at this share of the time between the calls. */
-static const double MISSED_FADING = 0.5;
+/* Short calls amid other work find the threads asleep and their outputs unmapped, so they save much
+ * less than predicted. Each pause takes this share of itself off the recent savings, up to a limit.
+ */
+static const double FADING_SHARE = 0.5, MOST_FADING_SECONDS = 5e-3;
 static const double MISSED_SECONDS_TO_START = 0.1;
 
 /* The library takes this much longer beside a start, so a call gains more by waiting for one that
@@ -21,8 +22,9 @@ static const double SLOWDOWN_BESIDE_START = 1.4;
 
 /* For a call from `began` to `ended`. Those of several threads may overlap. */
 static inline void missed_add(struct missed *missed, double seconds, double began, double ended) {
-    double pause = began > missed->at ? began - missed->at : 0;
-    double left = missed->recent_seconds - MISSED_FADING * pause;
+    double fading = began > missed->at ? FADING_SHARE * (began - missed->at) : 0;
+    double left =
+        missed->recent_seconds - (fading < MOST_FADING_SECONDS ? fading : MOST_FADING_SECONDS);
     *missed = (struct missed){missed->seconds + seconds, (left > 0 ? left : 0) + seconds, ended};
 }
 

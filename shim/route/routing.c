@@ -11,6 +11,10 @@
  */
 static const double ALLOWANCE_SHARE = 0.01, MOST_ALLOWANCE_SECONDS = 0.5;
 
+/* A library's threads spin long after a call, which can halve the speed of ours and the program's.
+ * So this share of the others' time, up to a limit, may go on quick calls that would wake them. */
+static const double SPARE_SHARE = 0.2, MOST_SPARE_SECONDS = 5e-3;
+
 /* The model counts as this many seconds of calls, so that a brief or cold one scales it little. */
 static const double MODEL_WEIGHT_SECONDS = 20e-3;
 
@@ -94,11 +98,14 @@ static bool is_brief_and_settled(const struct costs *costs, const struct outlook
            estimate(costs, outlook, FALLBACK, 0) < BRIEF_SECONDS;
 }
 
+static double spare_seconds(const struct decision *d, const struct totals *totals) {
+    return d->outlook.predictions[FALLBACK].wakes_threads ? totals->spare_seconds : 0;
+}
+
 static bool is_lost_cause(const struct decision *d) {
     unsigned inputs = kept_operands(d->problem, ACCESS_READ, ACCESS_WRITE);
-    memory_lock();
+    bool is_lost = spare_seconds(d, memory_lock()) <= 0;
     const struct costs *costs = memory_of_class(d->route->class_key);
-    bool is_lost = true;
     for (int i = FALLBACK + 1; i < EXECUTOR_COUNT; i++)
         is_lost &=
             !is_able(d->answers[i]) || (!d->outlook.predictions[i].is_sure &&
@@ -191,6 +198,10 @@ static enum reason decide(struct decision *d, const struct totals *totals) {
         }
     enum reason reason;
     route->executor = choose(costs, &d->outlook, &reason);
+    if (route->executor == FALLBACK) {
+        route->executor = stand_in(costs, &d->outlook, spare_seconds(d, totals));
+        route->stands_in = route->executor != FALLBACK;
+    }
     route->keeps_inputs = d->outlook.predictions[route->executor].keeps_inputs;
     route->resident = route->keeps_inputs ? d->outlook.resident : 0;
     for (int i = 0; i < EXECUTOR_COUNT; i++)
@@ -256,6 +267,15 @@ static void add_allowance(struct totals *totals, double seconds) {
         totals->allowance_seconds = MOST_ALLOWANCE_SECONDS;
 }
 
+static void add_spare(struct totals *totals, const struct route *route, double seconds) {
+    if (route->stands_in)
+        totals->spare_seconds -= seconds;
+    else if (seconds < route->expected_seconds)
+        totals->spare_seconds += SPARE_SHARE * seconds;
+    if (totals->spare_seconds > MOST_SPARE_SECONDS)
+        totals->spare_seconds = MOST_SPARE_SECONDS;
+}
+
 static void add_missed(struct totals *totals, const struct route *route, double seconds,
                        double now) {
     for (int library = 0; library <= (int)route->missed_library && route->missed_share > 0;
@@ -292,6 +312,7 @@ void routing_note_run(const struct route *route, const struct problem *problem, 
                 seconds);
     add_missed(totals, route, seconds, now);
     add_allowance(totals, route->expected_seconds - seconds);
+    add_spare(totals, route, seconds);
     for (int i = 0; i < KEEPABLE_OPERANDS; i++) {
         if (outputs >> i & 1)
             *memory_of_matrix(&problem->operands[i]) =

@@ -24,6 +24,8 @@ struct route {
      */
     double missed_share;
     enum vendor_library missed_library;
+    /* The executor has the call only so that the library's threads stay asleep. */
+    bool stands_in;
     /* A start is running beside the call. */
     bool meets_start;
 };

@@ -1,6 +1,8 @@
 # The core's parts, linked into their tests.
-add_c_test(choice_test LABEL unit STANDALONE LIBRARIES process_support shim_core SOURCES
-  unit/choice_test.c unit/machine.c)
+foreach(part choice spinning)
+  add_c_test(${part}_test LABEL unit STANDALONE LIBRARIES process_support shim_core
+    SOURCES unit/${part}_test.c unit/machine.c)
+endforeach()
 foreach(part model geometry)
   add_c_test(${part}_test LABEL unit STANDALONE LIBRARIES test_support shim_core
     SOURCES unit/${part}_test.c)

@@ -173,12 +173,12 @@ static void a_long_call_of_a_new_class_is_not_spent_on_measuring(void) {
     assert_int_equal(simulate(as_predicted(predicted_cpu, 1), 5).gpu, 5);
 }
 
-static void nor_is_one_that_the_gpu_is_timed_to_win_by_less_than_predicted(void) {
+static void only_one_is_if_the_gpu_wins_by_less_than_predicted(void) {
     start.has_begun = true;
     predicted_cpu = 4 * predicted_new_ratio();
     struct profile slow_link = as_predicted(predicted_cpu, 1);
     slow_link.gpu_new *= 3;
-    assert_int_equal(simulate(slow_link, 10).gpu, 10);
+    assert_int_equal(simulate(slow_link, 10).gpu, 9);
 }
 
 /* The model alone would give the new class to the library. */
@@ -188,37 +188,6 @@ static void a_slow_library_is_known_by_its_other_calls(void) {
     simulate(slow, 20);
     layout = 'R';
     assert_int_equal(simulate(slow, 1).gpu, 1);
-}
-
-/* In each round the GPU wins a call in 10 units, and then would narrowly lose some of one unit.
- * Returns how many of those it got in a round. */
-static double quick_calls_on_gpu(int calls_in_round) {
-    enum { ROUNDS = 200 };
-    start.has_begun = true;
-    card_slowdown = 1 / predicted_new_ratio();
-    int on_gpu = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        layout = 'C';
-        simulate((struct profile){.cpu = 100, .gpu_new = 10, .uses = 1}, 1);
-        layout = 'R';
-        on_gpu +=
-            simulate((struct profile){.cpu = 0.5, .gpu_new = 1, .uses = 1}, calls_in_round).gpu;
-    }
-    return (double)on_gpu / ROUNDS;
-}
-
-static void quick_calls_between_the_gpu_s_leave_the_library_s_threads_asleep(void) {
-    library_spins = true;
-    assert_true(quick_calls_on_gpu(1) > 0.95);
-}
-
-static void that_costs_a_small_share_of_the_gpu_s_time(void) {
-    library_spins = true;
-    assert_true(quick_calls_on_gpu(50) < 2.5);
-}
-
-static void a_library_without_threads_keeps_its_quick_calls(void) {
-    assert_true(quick_calls_on_gpu(1) < 0.05);
 }
 
 static struct profile with_threads(double threads, struct profile profile) {
@@ -369,7 +338,7 @@ int main(void) {
     ADD_ISOLATED("start", a_long_call_waits_for_a_start_that_is_under_way);
     ADD_ISOLATED("start", a_call_that_outruns_the_model_is_not_repeated);
     ADD_ISOLATED("predicts", a_long_call_of_a_new_class_is_not_spent_on_measuring);
-    ADD_ISOLATED("predicts", nor_is_one_that_the_gpu_is_timed_to_win_by_less_than_predicted);
+    ADD_ISOLATED("predicts", only_one_is_if_the_gpu_wins_by_less_than_predicted);
     ADD_ISOLATED("start", long_calls_beside_a_start_count_as_timings);
     ADD_ISOLATED("predicts", a_slow_library_is_known_by_its_other_calls);
     ADD_ISOLATED("three_ways", threads_that_beat_the_gpu_keep_it_from_starting);
@@ -389,8 +358,5 @@ int main(void) {
     ADD_ISOLATED("losses", uploads_that_never_pay_are_given_up);
     ADD_ISOLATED("losses", trials_stay_cheap_when_repeats_are_rare);
     ADD_ISOLATED("losses", rejected_results_are_seldom_tried_again);
-    ADD_ISOLATED("spinning", quick_calls_between_the_gpu_s_leave_the_library_s_threads_asleep);
-    ADD_ISOLATED("spinning", that_costs_a_small_share_of_the_gpu_s_time);
-    ADD_ISOLATED("spinning", a_library_without_threads_keeps_its_quick_calls);
     return harness_run("choice");
 }

@@ -116,7 +116,8 @@ bool needs_measuring(const struct costs *costs, const struct outlook *outlook, i
         return false;
     if (fallback_timings(costs) == 1 && predicted < QUICK_SECONDS && fallback < FAULT_SECONDS)
         return true;
-    double lead = has_settled(costs, outlook, executor) ? MARGIN : CLEAR_RATIO;
+    double lead =
+        fallback_timings(costs) > 0 && has_settled(costs, outlook, executor) ? MARGIN : CLEAR_RATIO;
     if (fallback >= LONG_CALL_SECONDS && lesser(fallback, predicted) > lead * other)
         return false;
     /* The first timings may be of a cold library, so the closer the case, the more it takes. */

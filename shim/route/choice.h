@@ -7,7 +7,8 @@
 
 enum { RECENT_TIMINGS = 5 };
 
-/* A call this long is not spent on measuring, if the model has another executor clearly ahead. */
+/* A call this long is not spent on measuring, if another executor is ahead of the library's model.
+ */
 static const double LONG_CALL_SECONDS = 5e-3;
 
 /* Seconds for each unit of work. */

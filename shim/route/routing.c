@@ -12,7 +12,8 @@
 static const double ALLOWANCE_SHARE = 0.01, MOST_ALLOWANCE_SECONDS = 0.5;
 
 /* A library's threads spin long after a call, which can halve the speed of ours and the program's.
- * So this share of the others' time, up to a limit, may go on quick calls that would wake them. */
+ * So this share of the others' time or savings, whichever is less, may go on quick calls that would
+ * wake them. */
 static const double SPARE_SHARE = 0.2, MOST_SPARE_SECONDS = 5e-3;
 
 /* The model counts as this many seconds of calls, so that a brief or cold one scales it little. */
@@ -198,7 +199,7 @@ static enum reason decide(struct decision *d, const struct totals *totals) {
         }
     enum reason reason;
     route->executor = choose(costs, &d->outlook, &reason);
-    if (route->executor == FALLBACK) {
+    if (route->executor == FALLBACK && reason == REASON_cpu_faster) {
         route->executor = stand_in(costs, &d->outlook, spare_seconds(d, totals));
         route->stands_in = route->executor != FALLBACK;
     }
@@ -268,10 +269,11 @@ static void add_allowance(struct totals *totals, double seconds) {
 }
 
 static void add_spare(struct totals *totals, const struct route *route, double seconds) {
+    double saving = route->expected_seconds - seconds;
     if (route->stands_in)
         totals->spare_seconds -= seconds;
-    else if (seconds < route->expected_seconds)
-        totals->spare_seconds += SPARE_SHARE * seconds;
+    else if (saving > 0)
+        totals->spare_seconds += SPARE_SHARE * (saving < seconds ? saving : seconds);
     if (totals->spare_seconds > MOST_SPARE_SECONDS)
         totals->spare_seconds = MOST_SPARE_SECONDS;
 }

@@ -1,7 +1,7 @@
 # The core's parts, linked into their tests.
 foreach(part choice spinning)
   add_c_test(${part}_test LABEL unit STANDALONE LIBRARIES process_support shim_core
-    SOURCES unit/${part}_test.c unit/machine.c)
+    SOURCES simulated/${part}_test.c simulated/machine.c)
 endforeach()
 foreach(part model geometry)
   add_c_test(${part}_test LABEL unit STANDALONE LIBRARIES test_support shim_core

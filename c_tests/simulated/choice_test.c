@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "process/isolated.h"
-#include "unit/machine.h"
+#include "simulated/machine.h"
 
 enum { CALLS = 20000, SETTLING = 2000 };
 /* What a program may lose once routing has settled, and over a whole run. */

@@ -1,6 +1,6 @@
 /* Mode auto beside a library whose threads spin after its calls. */
 #include "process/isolated.h"
-#include "unit/machine.h"
+#include "simulated/machine.h"
 
 enum { ROUNDS = 200 };
 static double quick_call_on_cpu = 0.5;

@@ -1,4 +1,4 @@
-#include "unit/machine.h"
+#include "simulated/machine.h"
 
 #include <math.h>
 

@@ -63,9 +63,14 @@ if(BLASLIFT_WERROR)
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 if(BLASLIFT_SANITIZE)
+  # The few tests of threads run no slower unoptimised, which builds fastest.
+  set(level -O1)
+  if(BLASLIFT_SANITIZE STREQUAL thread)
+    set(level -O0)
+  endif()
   # These four take a third of the build, and AddressSanitizer or a crash shows most of what they would.
   set(left_out -fno-sanitize=null,alignment,pointer-overflow,object-size)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${BLASLIFT_SANITIZE};${left_out}>"
-    "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize-recover=all;-g1;-O1>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize-recover=all;-g1;${level}>")
   add_link_options(-fsanitize=${BLASLIFT_SANITIZE})
 endif()

@@ -79,7 +79,8 @@ static void two_threads_leave_poisson_to_the_library(void) {
 }
 
 static void a_result_that_is_not_finite_is_the_librarys(void) {
-    static float x[LONG_ORDER] = {[LONG_ORDER / 2] = NAN}, y[LONG_ORDER];
+    static float x[LONG_ORDER], y[LONG_ORDER];
+    x[LONG_ORDER / 2] = NAN;
     struct band band = band_new(LONG_ORDER);
     band_multiply(&band, x, y);
     assert_int_equal(count("not_finite"), 1);

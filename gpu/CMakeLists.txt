@@ -22,10 +22,6 @@ if(BLASLIFT_TESTS)
   target_link_libraries(backend_host PRIVATE ${CMAKE_DL_LIBS})
   # Compensated sums need each product rounded; kernels view memory as words and as numbers.
   target_compile_options(backend_host PRIVATE -ffp-contract=off -fno-strict-aliasing)
-  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT BLASLIFT_SANITIZE)
-    # A higher level costs the build more than it saves the tests.
-    target_compile_options(backend_host PRIVATE -O1)
-  endif()
 endif()
 
 if(BLASLIFT_HAS_CUDA)

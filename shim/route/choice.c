@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "route/extremes.h"
+
 /* A later executor must be this much faster, since using it also cools the caller's caches. */
 static const double MARGIN = 1.1;
 /* The share of the time that may be lost in timing the slower executors, in the long run. */
@@ -20,13 +22,6 @@ static const double QUICK_SECONDS = 1e-3, FAULT_SECONDS = 0.5;
 
 /* A kept matrix is hashed and then armed before its calls reach their final speed. */
 enum { CALLS_TO_SETTLE_NEW = 3, CALLS_TO_SETTLE_KEPT = 6, FALLBACK_TRIAL = 3, OTHER_TRIAL = 8 };
-
-static double lesser(double a, double b) {
-    return a < b ? a : b;
-}
-static double greater(double a, double b) {
-    return a > b ? a : b;
-}
 
 /* The timing with `rank` below it; or the least while there are few, since first calls pay for
  * one-time work. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "problem/operations.h"
+#include "route/extremes.h"
 
 static const double CALL_SECONDS = 40e-6, LIBRARY_CALL_SECONDS = 25e-6;
 static const double LINK_BYTES_PER_SECOND = 38e9, THREAD_BYTES_PER_SECOND = 7e9;
@@ -20,10 +21,6 @@ static const double JOB_SECONDS = 5e-6, FETCH_SECONDS = 0.35e-9;
 static const double KERNEL_BYTES_PER_SECOND = 12e9, ALL_KERNELS_BYTES_PER_SECOND = 110e9;
 /* One thread's elimination: the latency of a column, and its rate in double precision. */
 static const double PIVOT_SECONDS = 15e-9, ELIMINATION_MULTIPLY_ADDS_PER_SECOND = 5e9;
-
-static double lesser(double a, double b) {
-    return a < b ? a : b;
-}
 
 double work_of(const struct problem *problem) {
     return traits_of(problem)->work(problem);

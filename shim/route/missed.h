@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "route/extremes.h"
+
 struct missed {
     double seconds;
     /* The part that has not faded, as of the clock's `at`. */
@@ -23,9 +25,8 @@ static const double SLOWDOWN_BESIDE_START = 1.4;
 /* For a call from `began` to `ended`. Those of several threads may overlap. */
 static inline void missed_add(struct missed *missed, double seconds, double began, double ended) {
     double fading = began > missed->at ? FADING_SHARE * (began - missed->at) : 0;
-    double left =
-        missed->recent_seconds - (fading < MOST_FADING_SECONDS ? fading : MOST_FADING_SECONDS);
-    *missed = (struct missed){missed->seconds + seconds, (left > 0 ? left : 0) + seconds, ended};
+    double left = missed->recent_seconds - lesser(fading, MOST_FADING_SECONDS);
+    *missed = (struct missed){missed->seconds + seconds, greater(left, 0) + seconds, ended};
 }
 
 static inline bool missed_calls_for_start(const struct missed *missed, double start_seconds) {

@@ -3,6 +3,7 @@
 #include "kept/digest.h"
 #include "problem/operations.h"
 #include "route/cost_model.h"
+#include "route/extremes.h"
 #include "route/memory.h"
 #include "route/shortcut.h"
 #include "settings/settings.h"
@@ -273,7 +274,7 @@ static void add_spare(struct totals *totals, const struct route *route, double s
     if (route->stands_in)
         totals->spare_seconds -= seconds;
     else if (saving > 0)
-        totals->spare_seconds += SPARE_SHARE * (saving < seconds ? saving : seconds);
+        totals->spare_seconds += SPARE_SHARE * lesser(saving, seconds);
     if (totals->spare_seconds > MOST_SPARE_SECONDS)
         totals->spare_seconds = MOST_SPARE_SECONDS;
 }

@@ -32,8 +32,11 @@ bool plain_name_of(const char *symbol, char plain[PLAIN_NAME_SIZE]) {
         return false;
     memcpy(plain, name.begin, name.length);
     plain[name.length] = '\0';
-    /* These return integers, which a timer loses. The last three are MKL's. */
-    static const char *const unfit[] = {"isnan", "laneg", "jacobi", "dfs", "dfd"};
+    static const char *const unfit[] = {
+        /* These return integers, which a timer loses. The last three are MKL's. */
+        "isnan", "laneg", "jacobi", "dfs", "dfd",
+        /* No linear algebra: constants, ScaLAPACK's descriptors, and the messages of the BLACS. */
+        "lamch", "desc", "chk1mat", "sd2d", "rv2d", "bs2d", "br2d", "gsum2d", "gamx2d", "gamn2d"};
     for (size_t i = 0; i < sizeof unfit / sizeof *unfit; i++)
         if (strstr(plain, unfit[i]))
             return false;

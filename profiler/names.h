@@ -4,8 +4,8 @@
 
 #include "profiler/record.h"
 
-/* Such as "dgemm" for scipy_cblas_dgemm64_. False if it cannot be a routine, or may return an
- * integer, which the profiler would not hand back. */
+/* Such as "dgemm" for scipy_cblas_dgemm64_. False if it is no routine of linear algebra, or may
+ * return an integer, which the profiler would not hand back. */
 bool plain_name_of(const char *symbol, char plain[PLAIN_NAME_SIZE]);
 
 #endif

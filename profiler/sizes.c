@@ -14,7 +14,7 @@ static const struct {
     uint32_t tiny_below;
     const char *stems;
 } lacked[] = {
-    {"", 1, " lamch lapy2 lapy3 ladiv lartg rotg rotmg lae2 laev2 lanv2 las2 lasv2 "},
+    {"", 1, " lapy2 lapy3 ladiv lartg rotg rotmg lae2 laev2 lanv2 las2 lasv2 "},
     {"n", TINY_VECTOR,
      " axpy axpby dot dotc dotu sdot nrm2 cnrm2 znrm2 asum casum zasum swap rot srot drot rotm "
      "larfg lacgv lassq rscl "},

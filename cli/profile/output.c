@@ -12,6 +12,8 @@
 enum { MOST_ROWS = 10, NAMES_WIDTH = 150 };
 /* A prediction is no better than this. */
 static const double LEAST_GAIN = 1.15, LEAST_SHOWN_GAIN = 1.05, LEAST_SHARE = 0.002;
+/* Nobody would miss a routine that takes less. */
+static const double LEAST_LACKED_SHARE = 0.01;
 
 struct cell {
     char text[PATH_MAX];
@@ -153,11 +155,13 @@ static void print_rows(const struct profile *profile, FILE *out) {
 static void print_lacking(const struct profile *profile, FILE *out) {
     int width = 0, unnamed = 0;
     for (size_t i = 0; i < profile->routine_count; i++) {
-        if (profile->routines[i].is_supported || !is_worth_naming(profile, &profile->routines[i]))
+        const struct routine_profile *routine = &profile->routines[i];
+        if (routine->is_supported ||
+            share_of(profile, routine_seconds(routine)) < LEAST_LACKED_SHARE)
             continue;
         if (width < NAMES_WIDTH)
             width += fprintf(out, "%s%s", width ? ", " : "\n  Routines that blaslift lacks: ",
-                             profile->routines[i].name);
+                             routine->name);
         else
             unnamed++;
     }

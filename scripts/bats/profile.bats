@@ -49,7 +49,6 @@ for kind in "fdD": assert (n.ones((500, 400), kind) @ n.ones((400, 300), kind) =
     profile -- "$WHEEL_PYTHON" "$BATS_TEST_DIRNAME/fixtures/python/job.py" sylvester
     assert_report '.routines | .dtrsyl.calls == 1 and all(.dtrsyl, .zdotc; .supported == false)
         and .dgees.supported and .dsyevd.supported and .dsyevd.typical_size == "n=400" and (has("dsytrd") | not)'
-    grep 'lacks: .*dtrsyl' <<<"$stderr"
 }
 
 @test "the functions of a program's own library are left alone, though a BLAS is linked into it" {
@@ -123,7 +122,7 @@ END
     require_wheels
     profile -- "$WHEEL_PYTHON" -c 'import numpy; x = numpy.ones(3000000); x.dot(x)'
     assert_report '.routines.ddot.typical_size == "n=3000000" and .routines.sdot.calls == 1'
-    [[ $stderr == *"lacks: ddot"* && $stderr != *sdot* ]]
+    [[ $stderr == *"ddot "*"lacks it"* && $stderr != *sdot* ]]
 }
 
 @test "the calls inside an untimed one are not the program's" {

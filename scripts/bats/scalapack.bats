@@ -97,11 +97,17 @@ check() {
     assert_in_every_rank 2 '.routines | .pdgesv.cpu_reasons == {small: 1} and .pzgemm.gpu == 1'
 }
 
-@test "blaslift profile counts a whole call, and not the BLAS calls below it" {
+# profile_of RANKS PROGRAM [ARGUMENT...]: the reference BLAS is slow enough for any GPU to gain.
+profile_of() {
     require_file "$BUILD_DIR/lib/blaslift/profiler.so"
+    use_reference_libraries
+    run -0 launch "$1" "$CLI" profile --json="$REPORT" -- env BLASLIFT_START=early "${@:2}"
+}
+
+@test "blaslift profile counts a whole call, and not the BLAS calls below it or ScaLAPACK's helpers" {
     require_example scalapack_solve
-    run -0 launch 1 "$CLI" profile --json="$REPORT" -- "$EXAMPLES/scalapack_solve" 1200 64 \
-        : -n 1 "$EXAMPLES/scalapack_solve" 1200 64
-    assert_report '(.routines | has("dtrsm") | not) and (.routines.pdgesv
-        | .calls == 1 and .small_calls == 0 and .supported and .typical_size == "n=1200 nrhs=1")'
+    profile_of 2 "$EXAMPLES/scalapack_solve" 1200 64
+    grep 'pdgesv .* takes it' <<<"$output"
+    assert_report '(.routines | keys == ["pdgesv"]) and (.routines.pdgesv
+        | .calls == 2 and .small_calls == 0 and .supported and .typical_size == "n=1200 nrhs=1")'
 }

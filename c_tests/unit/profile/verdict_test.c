@@ -14,6 +14,7 @@ static const struct example {
 } examples[] = {
     {"small", true, SMALL, 9, 10, "leaves it", "its calls are too small"},
     {"lacked", false, LARGE, 9, 10, "lacks it", "routines that blaslift lacks."},
+    {"lacked_but_brief", false, LARGE, 0.05, 10, "lacks it", "most of its time is outside"},
     {"forwarded", true, LEFT, 9, 10, "leaves it", "would stay on its own library"},
     {"outside", true, LARGE, 1, 10, "takes it",
      "not help this program: most of its time is outside"},
@@ -39,6 +40,8 @@ static void names_the_cause(const void *argument) {
     profile_print(&profile, out);
     fclose(out);
     REQUIRE(strstr(text, example->row) && strstr(text, example->cause), "it says: %s", text);
+    const bool is_listed = strstr(text, "lacks: dgemm");
+    REQUIRE(is_listed == (strcmp(example->name, "lacked") == 0), "it says: %s", text);
 }
 
 int main(void) {

@@ -1,13 +1,13 @@
 #include "profiler/study.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
 #include "abi/decode.h"
+#include "cpu/counts.h"
+#include "distributed/grid.h"
 #include "loader/widths.h"
 #include "os/caller_state.h"
-#include "os/resources.h"
 #include "os/signals.h"
 #include "os/stack.h"
 #include "problem/extremes.h"
@@ -24,11 +24,15 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* This thread's time in the calls that would leave the library. */
 static _Thread_local double moved_seconds[SCENARIO_COUNT];
 
-static bool has_proved_widths(struct hook *hook) {
+/* It needs a routine of blaslift's, room on the stack, and proved widths. */
+static bool can_decode(struct hook *hook) {
+    if (hook->symbol < 0 || stack_room() < DESCRIBING_STACK_BYTES)
+        return false;
     struct object library;
     if (!hook->is_examined && object_at((void *)hook->target.function, &library)) {
         char name[SYMBOL_NAME_SIZE];
         symbol_name(hook->symbol, name);
+        hook->target.library_start = library.start;
         hook->target.integer_bytes =
             widths_prove(&library, name, signatures[routine_of(hook->symbol)].is_lapack);
         hook->is_examined = true;
@@ -54,37 +58,18 @@ static struct call call_of(struct hook *hook, const word *words, const double *r
     return decode_call(hook->symbol, &hook->target, values);
 }
 
-static int local_ranks(void) {
-    static _Atomic int ranks;
-    if (!ranks)
-        ranks = resources_local_ranks();
-    return ranks;
-}
-
-/* Where the BLACS cannot be asked, the grid is taken to have all of the node's ranks. */
-static int grid_ranks_of(const struct call *call) {
-    if (!routine_is_distributed(call->routine))
-        return 1;
-    void (*gridinfo)(const void *, int64_t *, int64_t *, int64_t *, int64_t *) =
-        dlsym(RTLD_DEFAULT, "blacs_gridinfo_");
-    if (!gridinfo) {
-        dlerror();
-        return local_ranks();
+int study_grid(struct hook *hook, const word *words, const double *reals) {
+    struct caller_state caller;
+    caller_state_save(&caller);
+    int ranks = 0;
+    if (can_decode(hook)) {
+        word values[MAX_WORDS];
+        const struct call call = call_of(hook, words, reals, values);
+        struct grid grid;
+        ranks = grid_find(&call, &grid) == REASON_NONE ? grid_size(&grid) : 0;
     }
-    int64_t rows = 0, columns = 0, row, column;
-    gridinfo((const char *)call->desca + call->integer_bytes, &rows, &columns, &row, &column);
-    return (int)most(call_integer(call, &rows) * call_integer(call, &columns), 1);
-}
-
-/* blaslift then takes no grid of several ranks, even one that lies within a node. */
-static bool job_spans_nodes(const struct call *call) {
-    void (*pinfo)(int64_t *, int64_t *) = dlsym(RTLD_DEFAULT, "blacs_pinfo_");
-    int64_t rank, ranks = 0;
-    if (pinfo)
-        pinfo(&rank, &ranks);
-    else
-        dlerror();
-    return call_integer(call, &ranks) > local_ranks();
+    caller_state_restore(&caller);
+    return ranks;
 }
 
 /* True if the call would leave the library in some scenario. */
@@ -105,7 +90,7 @@ static bool note_forecast(const struct problem *problem, const struct observed_c
         moved->after += outcomes[i].seconds;
         moved->waited += outcomes[i].waited;
         moved->held += outcomes[i].held;
-        moved->ranks = local_ranks();
+        moved->ranks = ranks_on_this_node();
         moved->before += observed->seconds;
     }
     pthread_mutex_unlock(&lock);
@@ -123,8 +108,8 @@ __attribute__((noinline)) static enum size_class study_supported(const struct ti
         return size;
     signals_hold();
     const struct observed_call observed = {timed->began, timed->seconds,
-                                           callers_since(timed->began), grid_ranks_of(&call)};
-    if (has_unusual_arithmetic || (observed.grid_ranks > 1 && job_spans_nodes(&call)))
+                                           callers_since(timed->began), timed->grid_ranks};
+    if (has_unusual_arithmetic || timed->grid_ranks == 0)
         return LEFT;
     return note_forecast(&description.problem, &observed, record) ? LARGE : LEFT;
 }
@@ -156,7 +141,7 @@ enum size_class study_call(const struct timed_call *timed, struct profile_record
     struct caller_state caller;
     caller_state_save(&caller);
     enum size_class size = timed->seconds < LARGE_SECONDS ? SMALL : hook->symbol < 0 ? LARGE : LEFT;
-    if (hook->symbol >= 0 && stack_room() >= DESCRIBING_STACK_BYTES && has_proved_widths(hook))
+    if (can_decode(hook))
         size = study_supported(timed, caller.has_unusual_arithmetic, record);
     if (size != SMALL && timed->is_outermost && hook->sizes.count > 0 &&
         (hook->symbol < 0 || hook->target.integer_bytes))

@@ -12,7 +12,12 @@ struct timed_call {
     bool is_outermost;
     /* The innermost of blaslift's routines that is under way around it, or NO_ROUTINE. */
     int enclosing;
+    /* 1 for a local call; otherwise from study_grid. */
+    int grid_ranks;
 };
+
+/* Before a ScaLAPACK call: the ranks of its grid, or 0 if they could not hand it over together. */
+int study_grid(struct hook *hook, const word *words, const double *reals);
 
 /* Adds its sizes and its forecast to the record. */
 enum size_class study_call(const struct timed_call *timed, struct profile_record *record);

@@ -112,7 +112,13 @@ static double _Complex timed_call(RELAY_PARAMETERS(EVERY_WORD)) {
     }
     const int64_t calls_before = is_outermost ? 0 : ++thread.inner_calls;
     const int enclosing = thread.routine;
-    thread.routine = hook->symbol < 0 ? enclosing : (int)routine_of(hook->symbol);
+    const word words[] = {EVERY_WORD()};
+    const double reals[] = {RELAY_REALS()};
+    const int grid_ranks = hook->symbol >= 0 && routine_is_distributed(routine_of(hook->symbol))
+                               ? study_grid(hook, words, reals)
+                               : 1;
+    /* blaslift would see the calls inside one that it lacks or must forward. */
+    thread.routine = hook->symbol < 0 || !grid_ranks ? enclosing : (int)routine_of(hook->symbol);
     const double began = clock_seconds();
     const double _Complex result =
         ((any_routine *)hook->target.function)(EVERY_WORD(), RELAY_REALS());
@@ -122,14 +128,13 @@ static double _Complex timed_call(RELAY_PARAMETERS(EVERY_WORD)) {
                      overhead_seconds * (double)(thread.inner_calls - calls_before);
     seconds = seconds > 0 ? seconds : 0;
 
-    const word words[] = {EVERY_WORD()};
     const bool is_tiny = gate_finds_tiny(hook, words);
     enum size_class size = SMALL;
     if (is_tiny)
         gate_admit(hook);
     else if (seconds >= WORTH_DESCRIBING_SECONDS)
-        size = study_call(&(struct timed_call){hook, words, (double[]){RELAY_REALS()}, began,
-                                               seconds, is_outermost, enclosing},
+        size = study_call(&(struct timed_call){hook, words, reals, began,
+                                               seconds, is_outermost, enclosing, grid_ranks},
                           counting_record());
     if (is_outermost) {
         outer_frame = 0;

@@ -14,13 +14,13 @@ foreach(part backend_file engine memory pool server shared_pages speed validate)
 endforeach()
 
 # The engine's process, the profiler, the command and the unit tests take the parts that they need.
-add_library(shim_objects OBJECT ${sources} abi/decode.c abi/spelling.c distributed/identity.c)
+add_library(shim_objects OBJECT ${sources} abi/decode.c abi/spelling.c
+  distributed/grid.c distributed/identity.c distributed/job.c)
 add_library(shim_core STATIC $<TARGET_OBJECTS:shim_objects>)
 target_include_directories(shim_core INTERFACE . ${PROJECT_SOURCE_DIR})
 
 add_library(blaslift SHARED companions/balancing.c companions/lookup.c companions/sorting.c
-  distributed/arguments.c distributed/grid.c distributed/job.c distributed/layout.c distributed/region.c
-  distributed/run.c
+  distributed/arguments.c distributed/layout.c distributed/region.c distributed/run.c
   dispatch.c early_start.c embedding.c julia.c
   $<TARGET_OBJECTS:shim_objects>)
 target_include_directories(blaslift PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

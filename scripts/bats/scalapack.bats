@@ -111,3 +111,17 @@ profile_of() {
     assert_report '(.routines | keys == ["pdgesv"]) and (.routines.pdgesv
         | .calls == 2 and .small_calls == 0 and .supported and .typical_size == "n=1200 nrhs=1")'
 }
+
+@test "blaslift profile leaves the calls of a ScaLAPACK that is loaded late, as blaslift does" {
+    local late=("$FIXTURES/scalapack_late" "$FIXTURES/scalapack_plugin.so" 1200)
+    require_file "${late[0]}"
+    run -0 launch 2 "${FORCED[@]}" "${late[@]}"
+    assert_in_every_rank 2 '.routines.pdgetrf.cpu_reasons == {other_ranks: 1}'
+    profile_of 2 "${late[@]}"
+    grep 'pdgetrf .* leaves it' <<<"$output"
+    # The products inside it would still be taken.
+    assert_report '.predicted_seconds < .seconds'
+    # One rank needs no vote.
+    profile_of 1 "${late[@]}"
+    grep 'pdgetrf .* takes it' <<<"$output"
+}

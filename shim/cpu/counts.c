@@ -58,11 +58,15 @@ static __attribute__((constructor)) void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_other_callers);
 }
 
-int job_callers(void) {
+int ranks_on_this_node(void) {
     static _Atomic int ranks;
     if (!ranks)
         ranks = resources_local_ranks();
-    return ranks * most_callers;
+    return ranks;
+}
+
+int job_callers(void) {
+    return ranks_on_this_node() * most_callers;
 }
 
 static _Thread_local int borrowed_cores;

@@ -8,6 +8,8 @@
 void caller_begins(void);
 void caller_ends(void);
 
+/* As resources_local_ranks, but read only once. */
+int ranks_on_this_node(void);
 /* The ranks on this node, times the threads that lately called at once. */
 int job_callers(void);
 

@@ -19,6 +19,8 @@ struct hook {
     /* The shim's number for it, or -1. */
     int symbol;
     _Atomic bool is_examined;
+    /* From 1, once it has had an outermost call. */
+    _Atomic int tally_number;
 };
 
 #define GATE_SHARED extern __attribute__((visibility("hidden")))

@@ -11,7 +11,8 @@
 /* The card to predict for. */
 #define PROFILE_GPU_VARIABLE JOB_VARIABLE_PREFIX "GPU"
 
-enum { MOST_HOOKS = 4096, PLAIN_NAME_SIZE = 24, MOST_SPREADS = 32 };
+/* SciPy refers to thousands of functions, but a program calls few, and only those get a tally. */
+enum { MOST_HOOKS = 4096, MOST_TALLIES = 512, PLAIN_NAME_SIZE = 24, MOST_SPREADS = 32 };
 
 /* With blaslift: on this machine as it is, and with that card. */
 enum scenario { HERE, WITH_GPU, SCENARIO_COUNT };
@@ -50,7 +51,7 @@ struct profile_record {
     struct routine_spread spreads[MOST_SPREADS];
     /* Functions that could not be watched. */
     _Atomic int missed;
-    struct tally tallies[MOST_HOOKS];
+    struct tally tallies[MOST_TALLIES];
 };
 
 #endif

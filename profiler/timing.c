@@ -68,8 +68,18 @@ static void count_activity(struct profile_record *counts, double seconds, double
     thread.sampled = ended, thread.cpu_seconds = cpu_seconds, thread.call_seconds = 0;
 }
 
-static void begin_outermost(const struct hook *hook, uintptr_t frame) {
-    struct tally *tally = &counting_record()->tallies[hook - hooks];
+static struct tally *tally_of(struct hook *hook) {
+    static _Atomic int taken;
+    static struct tally unread;
+    if (!hook->tally_number && atomic_compare_exchange_strong(&hook->tally_number, &(int){0}, ++taken) &&
+        hook->tally_number > MOST_TALLIES)
+        timing_note_missed();
+    const int number = hook->tally_number;
+    return number > MOST_TALLIES ? &unread : &counting_record()->tallies[number - 1];
+}
+
+static void begin_outermost(struct hook *hook, uintptr_t frame) {
+    struct tally *tally = tally_of(hook);
     if (!tally->name[0]) {
         tally->is_supported = hook->symbol >= 0;
         memcpy(tally->name, hook->name, sizeof tally->name);
@@ -80,10 +90,10 @@ static void begin_outermost(const struct hook *hook, uintptr_t frame) {
     thread.inner_calls = 0;
 }
 
-static void count_outermost(const struct hook *hook, double ended, double seconds,
+static void count_outermost(struct hook *hook, double ended, double seconds,
                             enum size_class size, int untimed) {
     struct profile_record *counts = counting_record();
-    struct tally *tally = &counts->tallies[hook - hooks];
+    struct tally *tally = tally_of(hook);
     seconds += untimed * lesser(seconds, SLOW_SAMPLE_SECONDS);
     const double overhead = overhead_seconds * (double)(1 + thread.inner_calls);
     add(&tally->calls[size], 1 + untimed);

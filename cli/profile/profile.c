@@ -113,7 +113,7 @@ static void sum_up(const struct job *job, struct profile *profile) {
         profile->missed += record->missed;
         for (int scenario = 0; scenario < SCENARIO_COUNT; scenario++)
             prediction_add(&predictions[scenario], &record->moved[scenario]);
-        for (const struct tally *tally = record->tallies; tally < record->tallies + MOST_HOOKS;
+        for (const struct tally *tally = record->tallies; tally < record->tallies + MOST_TALLIES;
              tally++)
             if (tally->name[0])
                 add_tally(profile, tally);

@@ -73,6 +73,14 @@ MIXED_JOB=(sh -c '"$0" sscal=1 child=2; "$0" sscal=4 _exit; "$0" sscal=8 kill; "
     assert_report '.routines.sscal.calls == 7'
 }
 
+@test "a worker that is still alive takes little room too" {
+    require_file "$BUILD_DIR/lib/blaslift/profiler.so"
+    require_wheels
+    run -0 --separate-stderr "$CLI" profile -- "$WHEEL_PYTHON" -c 'import os, scipy.linalg
+os.system("du -k $BLASLIFT_JOB_PROFILE/* | cut -f1")'
+    ((output > 0 && output < 100))
+}
+
 @test "a tilde in a flag's path is the home folder" {
     mkdir home
     HOME=$PWD/home run -0 "$CLI" run --report=~/r.json -- "$STEPS" sscal

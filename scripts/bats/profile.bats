@@ -59,6 +59,16 @@ for kind in "fdD": assert (n.ones((500, 400), kind) @ n.ones((400, 300), kind) =
     assert_report '.routines == {}'
 }
 
+@test "it says how many routines were left out, if a program calls too many different ones" {
+    require_command cc
+    printf 'void %s_(void) {}\n' dgemm dwork{1..520}x | cc -shared -fPIC -xc - -o libblas.so
+    { printf 'void dwork%sx_(void);' {1..520} && echo "int main(void) { $(printf 'dwork%sx_();' {1..520}) }"; } |
+        cc -xc - -xnone "$PWD/libblas.so" -o many
+    profile -- ./many
+    assert_report '.routines | length == 511 and all(.calls == 1)'
+    assert_contains "$stderr" "Left out: 9 references"
+}
+
 @test "a program that fails or is stopped in a call gets no verdict against blaslift" {
     run -7 "$CLI" profile -- "$STEPS" sscal exit=7
     assert_contains "$output" "this profile cannot tell"

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "command.h"
+#include "os/file_io.h"
 #include "report/output_file.h"
 #include "report/summary.h"
 
@@ -28,9 +28,13 @@ static bool is_writable(const char *path) {
 
 bool json_file_prepare(struct json_file *file, const char *typed_path) {
     struct text path = text_in(file->path, sizeof file->path);
-    const char *home = getenv("HOME");
-    const bool is_in_home = strncmp(typed_path, "~/", 2) == 0 && home && home[0] == '/';
-    text_add(&path, "%s%s", is_in_home ? home : "", typed_path + is_in_home);
+    struct slice rest = slice_of(typed_path);
+    const char *home = NULL;
+    if (!file_take_home(&rest, &home, &path)) {
+        complain("cannot write \"%s\": %s", typed_path, path.data);
+        return false;
+    }
+    text_add(&path, "%s%s%s", home ? home : "", home ? "/" : "", rest.begin);
     file->stream = -1;
     errno = ENAMETOOLONG;
     if (path.cut)

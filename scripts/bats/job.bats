@@ -86,6 +86,8 @@ os.system("du -k $BLASLIFT_JOB_PROFILE/* | cut -f1")'
     HOME=$PWD/home run -0 "$CLI" run --report=~/r.json -- "$STEPS" sscal
     HOME=$PWD/home run -0 "$CLI" profile --json=~/p.json -- "$STEPS" sscal
     assert_equal "$(jq --slurp -c 'map(.routines.sscal.calls)' home/{r,p}.json)" '[1,1]'
+    HOME='' run -2 "$CLI" profile --json=~/p.json -- "$STEPS" sscal
+    assert_contains "$output" 'HOME names no folder'
 }
 
 @test "nothing is written through another user's link in a shared folder, but one's own serves" {

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { FULL_PIPE_PATIENCE_MS = 1000 };
@@ -91,4 +92,14 @@ bool file_write_to(int descriptor, const char *data, size_t bytes) {
     resume_cancellation(cancellation);
     errno = error;
     return error == 0;
+}
+
+bool file_take_home(struct slice *path, const char **folder, struct text *hint) {
+    if (!slice_skip(path, "~/"))
+        return true;
+    *folder = getenv("HOME");
+    if (*folder && **folder == '/')
+        return true;
+    text_add(hint, "HOME names no folder");
+    return false;
 }

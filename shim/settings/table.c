@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/file_io.h"
 #include "routines/signature.h"
 
 enum { DEFAULT_MIN_BYTES = 1 << 20, MOST_THREADS = 1024, MILLION = 1000000 };
@@ -91,15 +92,10 @@ static bool keep_path(char kept[PATH_MAX], const char **setting, struct slice va
     struct text path = text_in(buffer, sizeof buffer);
     bool is_soname = !pattern && !memchr(value.begin, '/', value.length);
     const char *folder = NULL;
-    if (slice_skip(&value, "~/")) {
-        folder = getenv("HOME");
-        if (!folder || folder[0] != '/') {
-            text_add(hint, "HOME names no folder");
-            return false;
-        }
-    } else if (!is_soname && value.begin[0] != '/') {
+    if (!file_take_home(&value, &folder, hint))
+        return false;
+    if (!folder && !is_soname && value.begin[0] != '/')
         folder = getcwd(directory, sizeof directory);
-    }
     if (folder) {
         for (const char *c = folder; *c; c++)
             text_add(&path, "%c%s", *c, pattern && *c == '%' ? "%" : "");

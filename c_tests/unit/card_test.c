@@ -57,6 +57,11 @@ static void counts_as_slow(const void *name) {
     REQUIRE(speed.in_double < 0.2e12 && speed.link < 15e9 && speed.in_emulated == 0, "it is fast");
 }
 
+static void emulates_unless_told_not_to(const void *name) {
+    const bool is_native = getenv("BLASLIFT_DOUBLE");
+    REQUIRE((card_speed_by_name(name).in_emulated == 0) == is_native, "the setting is ignored");
+}
+
 #define LISTED(number) "proc/driver/nvidia/gpus/" number "/information"
 #define ON_BUS "sys/bus/pci/drivers/nvidia/0/device"
 #define PCI_IDS                                                                                    \
@@ -133,6 +138,7 @@ int main(void) {
         harness_add("unknown", unknown[i], counts_as_slow, unknown[i]);
     for (int i = 0; i < COUNT_OF(MACHINES); i++)
         harness_add("machine", MACHINES[i].name, is_guessed, &MACHINES[i]);
+    harness_add("double", "4090", emulates_unless_told_not_to, "4090");
     harness_add("start", "unknown", unknown_card_gets_measured, NULL);
     return harness_run("card");
 }

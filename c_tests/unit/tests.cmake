@@ -17,6 +17,9 @@ add_c_test(verdict_test LABEL unit STANDALONE
   SOURCES unit/profile/verdict_test.c ${PROJECT_SOURCE_DIR}/cli/profile/output.c ${PROJECT_SOURCE_DIR}/profiler/spread.c
   LIBRARIES test_support shim_core)
 add_c_test(card_test LABEL unit STANDALONE SOURCES unit/card_test.c LIBRARIES test_support shim_core)
+add_test(NAME card_test_native COMMAND card_test)
+set_tests_properties(card_test_native PROPERTIES
+  LABELS unit ENVIRONMENT "BLASLIFT_DOUBLE=native;TEST_FILTER=double/*")
 add_c_test(mismatch_test LABEL unit STANDALONE
   SOURCES unit/mismatch_test.c ${PROJECT_SOURCE_DIR}/cli/inspect/mismatch.c
   LIBRARIES test_support shim_core)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "os/text.h"
+#include "settings/settings.h"
 
 /* Bytes a second that a PCI Express link of each generation delivers. */
 #define GEN3 12e9
@@ -149,5 +150,7 @@ bool card_is_known(const char *name, struct card_speed *speed) {
 struct card_speed card_speed_by_name(const char *name) {
     struct card_speed speed = speed_of(&PASCAL_TURING, 8);
     card_is_known(name, &speed);
+    if (settings_get()->double_method == DOUBLE_NATIVE)
+        speed.in_emulated = 0;
     return speed;
 }

@@ -228,7 +228,7 @@ static void after_work_on_the_default_stream(const void *routine) {
     device_copy_late(buffer->device, right, bytes);
     trial_invoke(&trial, THE_SHIM);
     trial_collect(&trial);
-    trial_require_route(&trial, "gpu");
+    trial_require_route(&trial, trial_expected_route(&trial));
     trial_require_right(&trial);
     device_free(right);
     trial_close(&trial);

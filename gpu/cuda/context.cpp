@@ -40,7 +40,6 @@ void describe_device(backend_info &info) {
     bool has_double_tensor_cores = slowdown == 2 && (capability == 80 || capability == 90);
     info.speed.in_double = info.speed.in_single / (has_double_tensor_cores ? 1 : slowdown);
     // By published figures, until the engine has measured it.
-    constexpr double EMULATION_GAIN = 7;
     if (choose_emulation(info.double_method, capability, slowdown, properties.totalGlobalMem))
         info.speed.in_emulated =
             lesser(EMULATION_GAIN * info.speed.in_double, info.speed.in_single);

@@ -38,9 +38,11 @@ fi
 #   MKL_DIR       holds libmkl_rt.so, as DIR/lib does after `micromamba create -p DIR mkl`
 #   CONDA_PYTHON  a conda environment's Python, with scikit-learn
 # PACKAGE_WHEEL names a wheel of blaslift to test, in place of building one.
+# TEST_DOUBLE gives every test that value of BLASLIFT_DOUBLE.
 
 # The developer's own settings must not reach the programs under test.
 unset "${!BLASLIFT_@}" NVBLAS_CONFIG_FILE
+[[ -z ${TEST_DOUBLE:-} ]] || export BLASLIFT_DOUBLE=$TEST_DOUBLE
 # Nothing may outlive its test.
 export BLASLIFT_LINGER=0
 # Such a variable is part of an engine's name, so tests that run side by side share no engine.

@@ -78,6 +78,7 @@ assert_covers() {
     use_libraries "$STAND_IN_DIR" "$OPENBLAS_DIR"
     check_level_1
     require_command python3
+    require_file "$SYSTEM_LIB_DIR/blas/libblas.so.3"
     run -0 python3 -c 'from ctypes import *
 one, x, dot = byref(c_int(1)), byref(c_float(3)), c_float()
 CDLL("libblas.so.3").sdotsub_(one, x, one, x, one, byref(dot))

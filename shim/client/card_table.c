@@ -10,10 +10,7 @@
 #define GEN4 24e9
 #define GEN5 38e9
 
-/* Published runs of cuBLAS's emulated dgemm reach 7 to 11 times the native rate. It needs compute
- * capability 8, and gains nothing where double precision is fast. */
-enum { EMULATION_GAIN = 7 };
-
+/* Emulation needs compute capability 8, and gains nothing where double precision is fast. */
 struct design {
     double single_over_double, emulation_gain, link;
 };

@@ -82,10 +82,10 @@ static void needs_little_stack(const void *unused) {
 }
 
 int main(void) {
-    harness_start_long_suite();
     char cap[32];
     snprintf(cap, sizeof cap, "%lld", (long long)memory_cap());
     setenv("BLASLIFT_MEMORY", cap, 1);
+    harness_start_long_suite();
     add_for_routines("triangles", kept_in_its_square, reads_a_triangle);
     harness_add("triangles", "little_stack", needs_little_stack, NULL);
     return harness_run("triangles");

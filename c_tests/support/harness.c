@@ -111,8 +111,9 @@ void harness_start_long_suite(void) {
     }
     bool is_inside = *place ? strcmp(place, "inside") == 0 : harness_on_host_backend();
     setenv("BLASLIFT_ENGINE", is_inside ? "inside" : "auto", 1);
-    /* Suites that run side by side share an engine, since several would take turns on the GPU. */
-    if (!harness_on_host_backend())
+    /* Suites that run side by side share an engine, since several would take turns on the GPU.
+     * Under a cap they would evict each other's matrices. */
+    if (!harness_on_host_backend() && !getenv("BLASLIFT_MEMORY"))
         unsetenv("HOST_BACKEND_CONTROLS");
 }
 

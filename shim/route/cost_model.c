@@ -11,6 +11,8 @@ static const double DUPLEX_SHARE = 1.4;
 static const double DEVICE_BYTES_PER_SECOND = 1.5e12, SHARE_OF_PEAK = 0.75;
 /* A tuned library on a recent core, in double precision. */
 static const double CORE_MULTIPLY_ADDS_PER_SECOND = 25e9;
+/* ScaLAPACK's ranks spend at least half of their time on messages, or waiting for each other. */
+static const double DISTRIBUTED_SHARE = 0.5;
 /* What a reduction to tridiagonal, bidiagonal or Hessenberg form can keep busy. */
 static const double FEW_CORES = 4;
 static const double CORE_BYTES_PER_SECOND = 15e9, MEMORY_BYTES_PER_SECOND = 200e9;
@@ -104,6 +106,7 @@ double predict_library(const struct problem *problem, int threads) {
         threads = 1;
     double share = traits_of(problem)->pace.library_share;
     double cores = share > 0 ? share * lesser(threads, FEW_CORES) : threads;
+    cores *= problem->is_distributed && threads > 1 ? DISTRIBUTED_SHARE : 1;
     double rate =
         cores * CORE_MULTIPLY_ADDS_PER_SECOND * (1 + precision_is_single(problem->precision));
     double bandwidth = lesser(threads * CORE_BYTES_PER_SECOND, MEMORY_BYTES_PER_SECOND);

@@ -14,7 +14,7 @@ int main(void) {
         add_factorization();
         add_lu_pivots();
         add_lu_outputs();
-        add_wide_bands();
     }
+    add_wide_bands();
     return harness_run("conformance");
 }

@@ -1,4 +1,6 @@
-/* Each of the GPU's kernels for a wide band LU, at the widths where one gives way to the next. */
+/* The kernels for wide bands, at the widths where one gives way to the next. */
+#include <math.h>
+
 #include "conformance/suites.h"
 #include "support/harness.h"
 #include "support/random.h"
@@ -52,7 +54,41 @@ static void illegal_pivot(const void *routine) {
     trial_close(&trial);
 }
 
+/* The real precisions share out the combinations of flags, and so do the complex ones. */
+static void substitutions(const void *data) {
+    static const int widths[] = {384, 383, 531, 400};
+    const struct blas_routine *routine = data;
+    const int count = (letter_combinations(routine) + 1) / 2;
+    for (int i = 0; i < (harness_scale() == 0 ? 1 : count); i++) {
+        const int width = widths[i % COUNT_OF(widths)];
+        struct arguments call = plain_arguments(width + 150 + 37 * i, width);
+        call.kl = routine->family == FAMILY_gbtrs ? 2 : call.kl;
+        set_letters(routine, &call, (int)routine->type * count + i);
+        offload(routine->family, routine->type, call);
+    }
+}
+
+static void late_infinity(const void *routine) {
+    struct arguments call = plain_arguments(900, 400);
+    set_letters(routine, &call, 0);
+    struct trial trial = trial_open_random(routine, call);
+    matrix_set(&trial.problem.operands[ROLE_x], 450, 0, INFINITY);
+    trial_reload(&trial, ROLE_x);
+    trial_require_real_bits(&trial, "not_finite");
+    trial_close(&trial);
+}
+
+static bool substitutes_with_band(const struct blas_routine *routine) {
+    return routine->family == FAMILY_tbsv || routine->family == FAMILY_pbtrs ||
+           routine->family == FAMILY_gbtrs;
+}
+
 void add_wide_bands(void) {
+    if (harness_on_threads()) {
+        add_for_routines("wide_band/substitutions", substitutions, substitutes_with_band);
+        add_for_family("wide_band/late_infinity", late_infinity, FAMILY_tbsv);
+        return;
+    }
     add_for_family("wide_band/tall", tall_factors, FAMILY_gbtrf);
     add_for_family("wide_band/sweeps", sweeps, FAMILY_gbtrs);
     harness_add("wide_band/too_wide", "sgbtrf", too_wide, routine_of(FAMILY_gbtrf, TYPE_S));

@@ -6,6 +6,7 @@
 #include "cpu/prefault.h"
 #include "cpu/product.h"
 #include "cpu/solvers/band_factor.h"
+#include "cpu/solvers/pipeline.h"
 #include "cpu/solvers/solve.h"
 #include "cpu/solvers/tridiagonal.h"
 #include "os/clock.h"

@@ -5,7 +5,7 @@
 /* Chunks depend on the shapes alone, so that the bits do not depend on the threads. */
 enum { CHUNKS = 64, LEAST_CHUNK_BYTES = 32 << 10, MOST_CHUNK_BYTES = 512 << 10 };
 /* A wide band's columns are read in pieces as long as a chunk, which should fill many lines. */
-enum { LEAST_PIECE_BYTES = 1024, BLOCK_BYTES = 1024 };
+enum { LEAST_PIECE_BYTES = 1024 };
 
 struct chunks {
     struct host_call *call;
@@ -78,43 +78,4 @@ enum reason run_scaling(struct host_call *call, const struct problem *p) {
     enum reason reason = multiply(call, &product, 0);
     product.to = p->c;
     return reason == REASON_NONE ? multiply(call, &product, 0) : reason;
-}
-
-/* Takes the solved block's share from the unknowns that are still to come. */
-static void eliminate_block(struct host_call *call, const struct problem *p,
-                            const struct operand *x, struct range block, struct range rest) {
-    bool transposed = p->op_a.transposed;
-    struct operand a = operand_block(&p->a, transposed ? block : rest, transposed ? rest : block);
-    struct product product = {.terms = {band_of(&a, p->op_a)},
-                              .term_count = 1,
-                              .x = operand_at(x, block.begin, 0),
-                              .alpha = {-1, 0},
-                              .beta = {1, 0},
-                              .addend = operand_block(x, rest, (struct range){0, 1})};
-    product.to = product.addend;
-    multiply(call, &product, range_size(block));
-}
-
-enum reason run_dense_solve(struct host_call *call, const struct problem *p) {
-    struct store *store = workers_store(call->workers);
-    if (!store_reserve(store, operand_bytes(&p->c) + SLACK_BYTES))
-        return REASON_out_of_memory;
-    const struct operand x = compact_twin(&p->c, store->memory);
-    const struct band triangle = without_diagonal(band_of(&p->a, p->op_a), p->upper);
-    const int64_t n = x.rows, block_rows = BLOCK_BYTES / x.element_bytes;
-    const bool is_forward = p->upper == p->op_a.transposed;
-    copy_on_workers(call->workers, &x, &p->c);
-    for (int64_t done = 0; done < n && !call->objections; done += block_rows) {
-        int64_t left = most(n - done - block_rows, 0);
-        struct range block =
-            is_forward ? (struct range){done, n - left} : (struct range){left, n - done};
-        host_call_object(
-            call, call->kernels->solve_block(&triangle, p->a.unit_diagonal, block, x.origin));
-        if (left > 0)
-            eliminate_block(call, p, &x, block,
-                            is_forward ? (struct range){n - left, n} : (struct range){0, left});
-    }
-    if (!call->objections)
-        copy_on_workers(call->workers, &p->c, &x);
-    return host_call_verdict(call);
 }

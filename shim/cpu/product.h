@@ -1,4 +1,4 @@
-/* Products with a band, scalings and solves with a dense triangle, on the host's cores. */
+/* Products with a band, and scalings, on the host's cores. */
 #ifndef BLASLIFT_CPU_PRODUCT_H
 #define BLASLIFT_CPU_PRODUCT_H
 
@@ -7,6 +7,5 @@
 /* Each is as an executor's `run`. */
 enum reason run_band_product(struct host_call *call, const struct problem *problem);
 enum reason run_scaling(struct host_call *call, const struct problem *problem);
-enum reason run_dense_solve(struct host_call *call, const struct problem *problem);
 
 #endif

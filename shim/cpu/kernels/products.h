@@ -20,11 +20,6 @@ INLINE const char *offset_by(const char *address, int64_t bytes) {
     return (const char *)((uintptr_t)address + (uintptr_t)bytes);
 }
 
-INLINE struct range rows_of_column(const struct band *band, int64_t column) {
-    return (struct range){most(column - band->above, 0),
-                          least(column + band->below + 1, band->rows)};
-}
-
 INLINE void add_to(char *sums, vector values) {
     store(sums, load(sums) + values);
 }
@@ -69,13 +64,42 @@ static void add_narrow_rows(const struct band *band, struct range rows, const ch
     }
 }
 
+enum { COLUMNS_AT_ONCE = 4 };
+
+/* Of columns from j on that all have every one of the rows. */
+INLINE void add_whole_columns(const struct band *band, struct range rows, int64_t j, const char *x,
+                              char *sums, struct multiplier signs) {
+    const int64_t pitch = band->step * ELEMENT_BYTES, count = range_size(rows);
+    const char *a = band_at(band, rows.begin, j);
+    struct multiplier factors[COLUMNS_AT_ONCE];
+#pragma GCC unroll 4
+    for (int c = 0; c < COLUMNS_AT_ONCE; c++)
+        factors[c] = multiplier_at(x + (j + c) * ELEMENT_BYTES, signs);
+    for (int64_t at = 0; at < count * ELEMENT_BYTES; at += VECTOR_BYTES) {
+        vector sum = load(sums + at);
+#pragma GCC unroll 4
+        for (int c = 0; c < COLUMNS_AT_ONCE; c++) {
+            __builtin_prefetch(offset_by(a, at + (c + COLUMNS_AT_ONCE) * pitch));
+            sum = multiply_add(sum, load(a + at + c * pitch), factors[c]);
+        }
+        store(sums + at, sum);
+    }
+}
+
 /* Column by column. The sums stay aligned, so that each store reaches the next column's load. */
 static void add_wide_rows(const struct band *band, struct range rows, const char *x, char *sums) {
     enum { COLUMNS_AHEAD = 2 };
     const struct multiplier signs = signs_for(band->usage.conjugated);
     int64_t end = least(rows.end + band->above, band->columns);
+    const bool fills_vectors = range_size(rows) % VECTOR_ELEMENTS == 0;
+    const int64_t whole_end = least(rows.begin + band->above + 1, end);
     for (int64_t j = most(rows.begin - band->below, 0); j < end; j++) {
         struct range stored = rows_of_column(band, j);
+        if (fills_vectors && stored.end >= rows.end && j + COLUMNS_AT_ONCE <= whole_end) {
+            add_whole_columns(band, rows, j, x, sums, signs);
+            j += COLUMNS_AT_ONCE - 1;
+            continue;
+        }
         int64_t first = most(stored.begin, rows.begin) - rows.begin;
         int64_t last = least(stored.end, rows.end) - rows.begin;
         const struct multiplier factor = multiplier_at(x + j * ELEMENT_BYTES, signs);

@@ -7,7 +7,7 @@
 #include "problem/operand.h"
 
 /* Element (i, j) lies i + j * step elements from the origin, and is referenced if i - j is from
- * -above to below. Either may be -1, which leaves out the diagonal. */
+ * -above to below. A negative one leaves out the diagonal. */
 struct band {
     const char *origin;
     int64_t rows, columns, step, below, above;
@@ -21,6 +21,11 @@ static inline struct band band_of(const struct operand *a, struct usage usage) {
 static inline struct band without_diagonal(struct band band, bool upper) {
     *(upper ? &band.below : &band.above) = -1;
     return band;
+}
+
+static inline struct range rows_of_column(const struct band *band, int64_t column) {
+    return (struct range){most(column - band->above, 0),
+                          least(column + band->below + 1, band->rows)};
 }
 
 /* What to add for a diagonal that the terms leave out. */

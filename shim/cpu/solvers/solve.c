@@ -3,10 +3,13 @@
 #include "cpu/copy.h"
 #include "cpu/solvers/chunks.h"
 #include "cpu/solvers/condition.h"
+#include "cpu/solvers/pipeline.h"
 #include "cpu/solvers/stages.h"
 
 /* This many right-hand sides fill the lanes of a few threads, with no seams to check. */
 enum { MANY_SIDES = 64 };
+/* From this width on, a row takes about as long to read as the pipeline takes to solve it. */
+enum { LEAST_PIPELINED_WIDTH = 384 };
 
 struct sides {
     struct host_call *call;
@@ -52,23 +55,28 @@ static struct operand side_of(const struct operand *sides, int64_t side) {
     return operand_block(sides, (struct range){0, sides->rows}, (struct range){side, side + 1});
 }
 
+static bool is_pipelined(const struct recurrence *stage) {
+    return stage->kind == SUBSTITUTION && stage->width >= LEAST_PIPELINED_WIDTH;
+}
+
 struct plan {
     struct recurrence stages[MOST_STAGES];
     int count;
-    bool is_chunked;
+    bool takes_each_side;
     /* In the store, in this order. Only a second stage that cannot work in place needs a vector
      * halfway. */
     size_t result_bytes, halfway_bytes, chunk_bytes;
 };
 
 static struct plan plan_of(const struct problem *p) {
-    struct plan plan = {.is_chunked = p->c.columns < MANY_SIDES};
+    struct plan plan = {.takes_each_side = p->c.columns < MANY_SIDES};
     plan.count = stages_of(p, plan.stages);
     int64_t side_bytes = p->c.rows * p->c.element_bytes;
     plan.result_bytes = in_lines(side_bytes * p->c.columns + SLACK_BYTES);
     for (int i = 0; i < plan.count; i++)
-        plan.is_chunked &= chunking_of(plan.stages[i].steps, plan.stages[i].width).groups > 0;
-    for (int i = 0; i < plan.count && plan.is_chunked; i++) {
+        plan.takes_each_side &= is_pipelined(&plan.stages[i]) ||
+                                chunking_of(plan.stages[i].steps, plan.stages[i].width).groups > 0;
+    for (int i = 0; i < plan.count && plan.takes_each_side; i++) {
         size_t bytes = chunks_bytes(plan.stages[i].steps, plan.stages[i].width, p->precision);
         plan.chunk_bytes = bytes > plan.chunk_bytes ? bytes : plan.chunk_bytes;
         if (i > 0 && plan.stages[i].kind != SUBSTITUTION)
@@ -99,6 +107,12 @@ static bool run_stage(const struct side *side, int index) {
     struct recurrence *stage = &side->stages[index];
     const struct operand *from = &side->vectors[index], *to = from + 1;
     bool has_input = index == 0;
+    if (is_pipelined(stage)) {
+        if (!has_input && !run_stage(side, index - 1))
+            return false;
+        solve_in_pipeline(call, &stage->band, stage->is_unit, from, to);
+        return !call->objections;
+    }
     connect_stage(stage, from, to);
     for (enum starts starts = STARTS_BY_FADING; starts <= STARTS_BY_MAPS; starts++) {
         if (!has_input && !run_stage(side, index - 1))
@@ -128,9 +142,9 @@ enum reason solve_band_in(struct host_call *call, const struct problem *p, char 
     struct plan plan = plan_of(p);
     const struct operand result = compact_twin(&p->c, memory);
     char *halfway = memory + plan.result_bytes;
-    for (int i = 0; i < plan.count && !plan.is_chunked && !call->objections; i++)
+    for (int i = 0; i < plan.count && !plan.takes_each_side && !call->objections; i++)
         run_in_order(call, &plan.stages[i], i == 0 ? &p->c : &result, &result);
-    for (int64_t column = 0; column < p->c.columns && plan.is_chunked; column++) {
+    for (int64_t column = 0; column < p->c.columns && plan.takes_each_side; column++) {
         const struct operand to = side_of(&result, column);
         const struct side side = {
             call,

@@ -71,7 +71,8 @@ static void count_activity(struct profile_record *counts, double seconds, double
 static struct tally *tally_of(struct hook *hook) {
     static _Atomic int taken;
     static struct tally unread;
-    if (!hook->tally_number && atomic_compare_exchange_strong(&hook->tally_number, &(int){0}, ++taken) &&
+    if (!hook->tally_number &&
+        atomic_compare_exchange_strong(&hook->tally_number, &(int){0}, ++taken) &&
         hook->tally_number > MOST_TALLIES)
         timing_note_missed();
     const int number = hook->tally_number;
@@ -90,8 +91,8 @@ static void begin_outermost(struct hook *hook, uintptr_t frame) {
     thread.inner_calls = 0;
 }
 
-static void count_outermost(struct hook *hook, double ended, double seconds,
-                            enum size_class size, int untimed) {
+static void count_outermost(struct hook *hook, double ended, double seconds, enum size_class size,
+                            int untimed) {
     struct profile_record *counts = counting_record();
     struct tally *tally = tally_of(hook);
     seconds += untimed * lesser(seconds, SLOW_SAMPLE_SECONDS);
@@ -143,8 +144,8 @@ static double _Complex timed_call(RELAY_PARAMETERS(EVERY_WORD)) {
     if (is_tiny)
         gate_admit(hook);
     else if (seconds >= WORTH_DESCRIBING_SECONDS)
-        size = study_call(&(struct timed_call){hook, words, reals, began,
-                                               seconds, is_outermost, enclosing, grid_ranks},
+        size = study_call(&(struct timed_call){hook, words, reals, began, seconds, is_outermost,
+                                               enclosing, grid_ranks},
                           counting_record());
     if (is_outermost) {
         outer_frame = 0;

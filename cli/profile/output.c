@@ -160,8 +160,8 @@ static void print_lacking(const struct profile *profile, FILE *out) {
             share_of(profile, routine_seconds(routine)) < LEAST_LACKED_SHARE)
             continue;
         if (width < NAMES_WIDTH)
-            width += fprintf(out, "%s%s", width ? ", " : "\n  Routines that blaslift lacks: ",
-                             routine->name);
+            width += fprintf(out, "%s%s",
+                             width ? ", " : "\n  Routines that blaslift lacks: ", routine->name);
         else
             unnamed++;
     }

@@ -76,6 +76,7 @@ MIXED_JOB=(sh -c '"$0" sscal=1 child=2; "$0" sscal=4 _exit; "$0" sscal=8 kill; "
 @test "a worker that is still alive takes little room too" {
     require_file "$BUILD_DIR/lib/blaslift/profiler.so"
     require_wheels
+    # shellcheck disable=SC2016
     run -0 --separate-stderr "$CLI" profile -- "$WHEEL_PYTHON" -c 'import os, scipy.linalg
 os.system("du -k $BLASLIFT_JOB_PROFILE/* | cut -f1")'
     ((output > 0 && output < 100))

@@ -56,8 +56,9 @@ static struct trial open_named(const char *name, const struct blas_routine *rout
 /* LAPACK's pivots exactly, where no near tie lets rounding choose. An exact tie goes to the first.
  */
 static void same_pivots(const void *routine) {
-    static const char *const names[] = {"random_1",      "insulated_end", "helmholtz_1d",
-                                        "zero_diagonal", "swapping_4",    "swapping_wide"};
+    static const char *const names[] = {"random_1",       "insulated_end", "helmholtz_1d",
+                                        "zero_diagonal",  "swapping_4",    "swapping_wide",
+                                        "swapping_panels"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         if (!fits_routine(hard_matrix_named(names[i]), routine))
             continue;
@@ -92,7 +93,7 @@ static void halves_serve_each_other(const void *data) {
                               : family == FAMILY_pbsv ? FAMILY_pbtrs
                                                       : FAMILY_pttrs;
     static const char *const names[] = {"poisson_1d", "convection_strip", "poisson_wide",
-                                        "swapping_wide"};
+                                        "swapping_wide", "swapping_panels"};
     for (int i = 0; i < 3 * COUNT_OF(names); i++) {
         if (!fits_routine(hard_matrix_named(names[i / 3]), routine))
             continue;
@@ -183,7 +184,8 @@ static bool make_trouble(struct problem *problem, enum trouble trouble, int64_t 
 /* At both ends, and around seams. */
 static void trouble_anywhere(const void *data) {
     const struct blas_routine *routine = data;
-    static const char *const names[] = {"spline", "poisson_1d", "patchy_strip", "poisson_wide"};
+    static const char *const names[] = {"spline", "poisson_1d", "patchy_strip", "poisson_wide",
+                                        "convection_panels"};
     uint64_t turn = routine->type;
     for (int i = 0; i < COUNT_OF(names); i++) {
         const struct hard_matrix *matrix = hard_matrix_named(names[i]);

@@ -98,6 +98,8 @@ const struct hard_matrix hard_matrices[] = {
     {"helmholtz_wide",      shifted_laplacian, 34, false, -0.5,  0,   0},
     {"convection_wide",     convection,        34, false, 30,    0,   0},
     {"swapping_wide",       uniform,           40, false, 0,     0,   0},
+    {"convection_panels",   convection,        65, false, 30,    0,   0},
+    {"swapping_panels",     uniform,           70, false, 0,     0,   0},
 };
 // clang-format on
 

@@ -158,10 +158,11 @@ static void transpose(struct system *s) {
         }
 }
 
-/* The widest are the GPU's. */
+/* The widest are the GPU's, and the last is for the host's wide LU too. */
 static struct system of_random_shape(const struct blas_routine *routine, uint64_t *state) {
-    static const int widths[] = {1, 1, 2, 3, 7, 34, 34, 41};
-    const int width = is_band(routine) ? widths[random_below(state, COUNT_OF(widths))] : 1;
+    static const int widths[] = {1, 1, 2, 3, 7, 34, 34, 41, 66};
+    const int choices = COUNT_OF(widths) - is_definite(routine);
+    const int width = is_band(routine) ? widths[random_below(state, choices)] : 1;
     return system_create(3 * width + 6 + random_below(state, width > 7 ? 100 : 4000 / width),
                          width);
 }

@@ -56,13 +56,13 @@ static void illegal_pivot(const void *routine) {
 
 /* The real precisions share out the combinations of flags, and so do the complex ones. */
 static void substitutions(const void *data) {
-    static const int widths[] = {384, 383, 531, 400};
+    static const int widths[] = {65, 531, 128, 200};
     const struct blas_routine *routine = data;
     const int count = (letter_combinations(routine) + 1) / 2;
     for (int i = 0; i < (harness_scale() == 0 ? 1 : count); i++) {
         const int width = widths[i % COUNT_OF(widths)];
         struct arguments call = plain_arguments(width + 150 + 37 * i, width);
-        call.kl = routine->family == FAMILY_gbtrs ? 2 : call.kl;
+        call.kl = i % 2 ? 2 : width;
         set_letters(routine, &call, (int)routine->type * count + i);
         offload(routine->family, routine->type, call);
     }
@@ -78,6 +78,17 @@ static void late_infinity(const void *routine) {
     trial_close(&trial);
 }
 
+/* Tall, square and wide, with a last panel that is not full, and enough panels for two rounds. */
+static void panels(const void *data) {
+    static const struct arguments shapes[] = {
+        {.m = 66, .n = 66, .kl = 65, .ku = 0},    {.m = 300, .n = 141, .kl = 130, .ku = 5},
+        {.m = 90, .n = 333, .kl = 70, .ku = 99},  {.m = 200, .n = 1, .kl = 100, .ku = 3},
+        {.m = 1030, .n = 9, .kl = 1000, .ku = 0}, {.m = 2101, .n = 2101, .kl = 67, .ku = 2}};
+    const struct blas_routine *routine = data;
+    for (int i = 0; i < COUNT_OF(shapes) - (harness_scale() == 0); i++)
+        offload(FAMILY_gbtrf, routine->type, shapes[i]);
+}
+
 static bool substitutes_with_band(const struct blas_routine *routine) {
     return routine->family == FAMILY_tbsv || routine->family == FAMILY_pbtrs ||
            routine->family == FAMILY_gbtrs;
@@ -87,6 +98,7 @@ void add_wide_bands(void) {
     if (harness_on_threads()) {
         add_for_routines("wide_band/substitutions", substitutions, substitutes_with_band);
         add_for_family("wide_band/late_infinity", late_infinity, FAMILY_tbsv);
+        add_for_family("wide_band/panels", panels, FAMILY_gbtrf);
         return;
     }
     add_for_family("wide_band/tall", tall_factors, FAMILY_gbtrf);

@@ -117,7 +117,8 @@ const char *trial_expected_route(const struct trial *trial) {
     const struct matrix *a = &trial->problem.operands[ROLE_a];
     int64_t width = least(takes(routine, ARG_kl) ? a->kl : a->kl + a->ku, a->rows - 1);
     bool is_narrow = case_of(routine)->least_width > greatest(width, 0);
-    if (harness_on_threads() && is_band(routine) && is_factorization(routine) && width > 64)
+    if (harness_on_threads() && is_band(routine) && is_factorization(routine) &&
+        !takes(routine, ARG_kl) && width > 64)
         return "no_host_kernel";
     /* The real library does a part of these, and cannot reach device memory. */
     if (getenv("BLASLIFT_DEVICE_POINTERS") &&

@@ -22,7 +22,7 @@ static const double SPIN_SECONDS = 2e-3, CROWDED_SPIN_SECONDS = 30e-6;
 #define WORKERS_IDLE_SECONDS 1
 #endif
 
-enum { MOST_THREADS = 1024, WOKEN_BY_EACH = 4 };
+enum { MOST_THREADS = 1024, WOKEN_BY_EACH = 4, TASKS_IN_ROUND = 128, ROUNDS_ALONE = 16 };
 enum { REVIEW_SECONDS = 1, STORE_IDLE_SECONDS = 2, NEGLIGIBLE_STORE_BYTES = 1 << 20 };
 
 /* One thread's place in the team. The caller has the first. */
@@ -376,6 +376,26 @@ void workers_run(struct workers *workers, worker_task *task, void *context, size
     for (uint64_t i = 0; i < threads; i++)
         for (unsigned turns = 0; atomic_load(&seats[i].unfinished) > 0;)
             threads_relax(&turns);
+}
+
+/* One thread that lacks a core holds up all the others. So among crowded cores the caller goes on
+ * alone while that is quicker than the last round was, though not for ever. */
+void workers_run_in_order(struct workers *workers, worker_task *task, void *context, size_t count) {
+    workers_begin(workers, task, context);
+    for (size_t done = 0; done < count;) {
+        const double began = clock_seconds();
+        done = (size_t)least((int64_t)done + TASKS_IN_ROUND, (int64_t)count);
+        workers_allow(workers, done);
+        workers_finish(workers);
+        const double round = clock_seconds() - began, retry = began + ROUNDS_ALONE * round;
+        for (bool is_alone = threads_are_crowded(); is_alone && done < count;) {
+            const double before = clock_seconds();
+            task(context, done++, workers->caller_scratch);
+            /* No thread claimed it, so it takes no number. */
+            workers->first--;
+            is_alone = before < retry && clock_seconds() - before < round / TASKS_IN_ROUND;
+        }
+    }
 }
 
 void workers_rest(void) {

@@ -31,6 +31,9 @@ struct store *workers_store(struct workers *workers);
  * that it finds its data in its cache; what a slow thread leaves, the others take. */
 void workers_run(struct workers *workers, worker_task *task, void *context, size_t count);
 
+/* For tasks that wait for earlier ones. They start in order, so such a wait always ends. */
+void workers_run_in_order(struct workers *workers, worker_task *task, void *context, size_t count);
+
 /* Opens a job whose tasks come one by one. Its tasks below `count` may run, in any order, once they
  * are allowed. */
 void workers_begin(struct workers *workers, worker_task *task, void *context);

@@ -48,6 +48,19 @@ static inline struct operand operand_shortened(const struct operand *operand, in
 
 char *operand_at(const struct operand *operand, int64_t row, int64_t column);
 
+/* Of a list of indices, such as pivots. */
+static inline int64_t operand_index(const struct operand *list, int64_t i) {
+    return list->element_bytes == 8 ? ((const int64_t *)list->origin)[i]
+                                    : ((const int32_t *)list->origin)[i];
+}
+
+static inline void operand_set_index(const struct operand *list, int64_t i, int64_t value) {
+    if (list->element_bytes == 8)
+        ((int64_t *)list->origin)[i] = value;
+    else
+        ((int32_t *)list->origin)[i] = (int32_t)value;
+}
+
 /* The columns with a referenced element, and the referenced rows of one column. */
 struct range operand_columns(const struct operand *operand);
 struct range operand_rows_of(const struct operand *operand, int64_t column);

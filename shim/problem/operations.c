@@ -332,7 +332,7 @@ bool problem_has_host_kernel(const struct problem *p) {
         return true;
     if (problem_is_driver(p))
         return false;
-    if (problem_factors_band(p) && problem_factor_width(p) > MOST_UNBLOCKED_WIDTH)
+    if (p->operation == OPERATION_BAND_CHOLESKY && problem_factor_width(p) > MOST_UNBLOCKED_WIDTH)
         return false;
     if (p->a.storage == STORAGE_BAND)
         return !(problem_is_solve(p) || problem_factors_band(p)) ||

@@ -134,8 +134,11 @@ enum { MOST_OPERANDS = 6 };
 /* A band LU on the GPU has fewer subdiagonals than the first. A triangle that the host's kernels
  * solve with, or make, has at most the second. */
 enum { MOST_WINDOW_ROWS = 4608, MOST_WIDTH = 1000 };
-/* Beyond this, LAPACK factors a band in blocks, and is far more accurate than the host's steps. */
+/* Beyond this, LAPACK factors a band in blocks, and is far more accurate than plain steps. */
 enum { MOST_UNBLOCKED_WIDTH = 64 };
+/* This many right-hand sides fill the lanes of a few of the host's threads, with no seams to check.
+ */
+enum { MANY_SIDES = 64 };
 
 struct problem {
     enum operation operation;
@@ -223,6 +226,10 @@ static inline bool problem_factors_band(const struct problem *problem) {
 /* The rows or columns that each step of a band's factorisation changes. */
 static inline int64_t problem_factor_width(const struct problem *problem) {
     return problem->a.below + (problem->operation == OPERATION_BAND_LU ? 0 : problem->a.above);
+}
+
+static inline bool problem_is_wide_lu(const struct problem *problem) {
+    return problem->operation == OPERATION_BAND_LU && problem->a.below > MOST_UNBLOCKED_WIDTH;
 }
 
 /* What is left of a band's or a tridiagonal's driver once the factors are made. */

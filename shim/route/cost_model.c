@@ -27,11 +27,13 @@ static const double TRIDIAGONAL_ROW_SECONDS = 10e-9;
 /* An eigenproblem's, for each n^2, each n^2 and diagonal, and each n^3. */
 static const double TRIDIAGONAL_VALUE_SECONDS = 7e-9, BAND_REDUCTION_SECONDS = 0.5e-9,
                     ROTATING_SECONDS = 0.2e-9;
-/* blaslift's threads: sharing out a job, and a solve's fetch of one element. */
-static const double JOB_SECONDS = 5e-6, FETCH_SECONDS = 0.35e-9;
+/* blaslift's threads: sharing out a job, a solve's fetch of one element, and one row's turn. */
+static const double JOB_SECONDS = 5e-6, FETCH_SECONDS = 0.35e-9, PIPELINE_ROW_SECONDS = 35e-9;
 static const double KERNEL_BYTES_PER_SECOND = 12e9, ALL_KERNELS_BYTES_PER_SECOND = 110e9;
-/* One thread's elimination: the latency of a column, and its rate in double precision. */
-static const double PIVOT_SECONDS = 15e-9, ELIMINATION_MULTIPLY_ADDS_PER_SECOND = 5e9;
+/* One thread's elimination: the latency of a column and of each multiplier, and its rate in double
+ * precision. */
+static const double PIVOT_SECONDS = 15e-9, MULTIPLIER_SECONDS = 4e-9,
+                    ELIMINATION_MULTIPLY_ADDS_PER_SECOND = 5e9;
 
 double work_of(const struct problem *problem) {
     return traits_of(problem)->work(problem);
@@ -128,13 +130,31 @@ double predict_untuned_library(const struct problem *problem, double rate) {
                                         : greater(alone, real_multiply_adds(problem) / rate);
 }
 
-/* The chunks of a wider band seldom agree, and then one thread does it all. */
+/* The chunks of a wider band seldom agree, and then one thread does it all. The panels of a wide LU
+ * share all but the search for the pivot and the step itself. */
 static double elimination_seconds(const struct problem *problem, int threads) {
     enum { MOST_SHARED_WIDTH = 32 };
     double rate =
         ELIMINATION_MULTIPLY_ADDS_PER_SECOND * (1 + precision_is_single(problem->precision));
-    return ((double)problem->a.columns * PIVOT_SECONDS + real_multiply_adds(problem) / rate) /
-           (problem_factor_width(problem) <= MOST_SHARED_WIDTH ? threads : 1);
+    double columns = (double)problem->a.columns, width = (double)problem_factor_width(problem);
+    double alone = columns * PIVOT_SECONDS + real_multiply_adds(problem) / rate;
+    if (problem_is_wide_lu(problem))
+        return greater(alone / threads, columns * width * MULTIPLIER_SECONDS);
+    return width <= MOST_SHARED_WIDTH ? alone / threads : alone;
+}
+
+/* Chunks fetch more slowly as their rows grow. The threads of a wide band take turns. */
+static double substitution_seconds(const struct problem *problem, int threads) {
+    enum { CHEAP_ROW_BYTES = 128 };
+    const struct operand *a = &problem->a, *c = &problem->c;
+    int64_t width = problem_is_tridiagonal(problem) ? 1 : most(a->below, a->above);
+    if (width > MOST_UNBLOCKED_WIDTH && c->columns < MANY_SIDES)
+        return work_of(problem) / (double)width * PIPELINE_ROW_SECONDS;
+    return work_of(problem) * (1 + precision_is_complex(problem->precision)) * FETCH_SECONDS *
+           (c->columns < MANY_SIDES
+                ? greater((double)(width * a->element_bytes) / CHEAP_ROW_BYTES, 1)
+                : 1) /
+           threads;
 }
 
 double predict_threads(const struct problem *problem, int threads) {
@@ -152,8 +172,7 @@ double predict_threads(const struct problem *problem, int threads) {
     if (problem_factors_band(problem))
         return 3 * seconds + elimination_seconds(problem, threads);
     if (problem_is_tridiagonal(problem) || (is_band(problem) && problem_is_solve(problem)))
-        seconds += work_of(problem) * (1 + precision_is_complex(problem->precision)) *
-                   FETCH_SECONDS / threads;
+        seconds += substitution_seconds(problem, threads);
     return seconds;
 }
 

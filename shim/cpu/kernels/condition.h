@@ -62,9 +62,7 @@ INLINE real sweep_rows(const struct band_triangle *l, struct range columns, bool
     const struct operand pivots = *l->pivots;
     real largest = 0;
     for (int64_t j = columns.begin; j < columns.end; j++, diagonal += l->stride, row++) {
-        const int64_t reach = (pivots.element_bytes == 8 ? ((const int64_t *)pivots.origin)[j]
-                                                         : ((const int32_t *)pivots.origin)[j]) -
-                              1 - j;
+        const int64_t reach = operand_index(&pivots, j) - 1 - j;
         row[width] = (element){0};
         const element x = has_side ? with_side(row[reach], j) : row[reach];
         if (reach > 0)

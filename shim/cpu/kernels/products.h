@@ -163,7 +163,7 @@ static void add_term(const struct band *band, struct range rows, const char *x, 
         return;
     if (band->usage.transposed)
         add_columns(band, rows, x, sums);
-    else if (width * ELEMENT_BYTES <= NARROW_BYTES)
+    else if (width * ELEMENT_BYTES <= NARROW_BYTES && width <= band->columns)
         add_narrow_rows(band, rows, x, sums);
     else
         add_wide_rows(band, rows, x, sums);

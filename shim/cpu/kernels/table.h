@@ -28,6 +28,14 @@ static inline struct range rows_of_column(const struct band *band, int64_t colum
                           least(column + band->below + 1, band->rows)};
 }
 
+static inline void band_prefetch(const struct band *band, struct range columns, int64_t size) {
+    for (int64_t j = columns.begin; j < columns.end; j++) {
+        const struct range rows = rows_of_column(band, j);
+        for (int64_t at = rows.begin * size; at < rows.end * size; at += 64)
+            __builtin_prefetch(band->origin + j * band->step * size + at, 0, 2);
+    }
+}
+
 /* What to add for a diagonal that the terms leave out. */
 enum diagonal { DIAGONAL_NONE, DIAGONAL_UNIT, DIAGONAL_REAL };
 
@@ -126,6 +134,18 @@ struct columns {
     int64_t count, steps;
     /* How far down each step's swap reached. */
     int32_t *reaches;
+};
+
+/* A few columns of a band LU, so that a row of them fills a cache line. */
+enum { PANEL_ROW_BYTES = 64 };
+
+struct panel {
+    struct band band;
+    const struct operand *pivots;
+    struct range columns;
+    /* For each row from the first, what the steps so far would have subtracted from it. */
+    int64_t first_row;
+    char *sums;
 };
 
 /* Bytes that a kernel may read, and write back, beyond what it is given. */
@@ -247,6 +267,8 @@ struct kernels {
     void (*sweep)(const struct recurrence *sweep, char *x);
     unsigned (*eliminate)(const struct elimination *band, const struct columns *columns,
                           char *scratch);
+    /* Repeats the steps of earlier columns, and takes those of the panel's own. */
+    unsigned (*step_panel)(const struct panel *panel, struct range steps);
     /* Adds columns that `eliminate` has finished. */
     void (*summarise_columns)(const struct elimination *band, const struct columns *columns,
                               double growth_limit, struct column_summary *summary);

@@ -7,6 +7,7 @@
 
 #include "cpu/solvers/condition.h"
 #include "cpu/solvers/solve.h"
+#include "cpu/solvers/wide_lu.h"
 #include "os/bytes.h"
 #include "problem/image.h"
 
@@ -80,13 +81,8 @@ static bool put_pivots(const struct operand *pivots, const struct columns *colum
     bool changed = false;
     for (int64_t j = first; j < least(first + columns->steps, pivots->rows); j++) {
         int64_t partner = j + 1 + columns->reaches[j - first];
-        if (pivots->element_bytes == 8) {
-            changed |= compares && ((int64_t *)pivots->origin)[j] != partner;
-            ((int64_t *)pivots->origin)[j] = partner;
-        } else {
-            changed |= compares && ((int32_t *)pivots->origin)[j] != partner;
-            ((int32_t *)pivots->origin)[j] = (int32_t)partner;
-        }
+        changed |= compares && operand_index(pivots, j) != partner;
+        operand_set_index(pivots, j, partner);
     }
     return changed;
 }
@@ -180,6 +176,47 @@ static void mend_in_order(void *context, size_t index, char *scratch) {
     }
 }
 
+static void factor_in_chunks(struct job *job) {
+    struct workers *workers = job->call->workers;
+    const size_t count = (size_t)job->chunk_count;
+    workers_run(workers, begin_chunk, job, count);
+    workers_run(workers, run_first, job, count);
+    for (size_t i = 1; i < count; i++)
+        memcpy(job->chunks[i].start, job->chunks[i - 1].end, bytes_of(job, job->window));
+    workers_run(workers, run_second, job, count - 1);
+    workers_run(workers, mend_in_order, job, 1);
+}
+
+static void save_chunk(void *context, size_t index, char *scratch) {
+    (void)scratch;
+    const struct job *job = context;
+    const struct chunk *chunk = &job->chunks[index];
+    for (int64_t first = chunk->columns.begin; first < chunk->columns.end; first += job->block)
+        save(job, chunk->spare, first, least(job->block, chunk->columns.end - first));
+}
+
+/* An elimination of no steps only looks for values that are not finite. */
+static void inspect_chunk(void *context, size_t index, char *scratch) {
+    const struct job *job = context;
+    const struct kernels *kernels = job->call->kernels;
+    struct chunk *chunk = &job->chunks[index];
+    for (int64_t first = chunk->columns.begin; first < chunk->columns.end; first += job->block) {
+        struct piece piece = piece_of(job, first, least(first + job->block, chunk->columns.end));
+        struct columns columns = {.values = (char *)image_gather(&job->image, &piece, chunk->spare),
+                                  .count = piece.columns};
+        host_call_object(job->call, kernels->eliminate(&job->band, &columns, scratch));
+        columns.steps = clamp(job->problem->a.rows - first, 0, columns.count);
+        kernels->summarise_columns(&job->band, &columns, job->growth_limit, &chunk->summary);
+    }
+}
+
+static void factor_in_panels(struct job *job) {
+    workers_run(job->call->workers, save_chunk, job, (size_t)job->chunk_count);
+    factor_wide_lu(job->call, job->problem);
+    if (!job->call->objections)
+        workers_run(job->call->workers, inspect_chunk, job, (size_t)job->chunk_count);
+}
+
 static void restore_chunk(void *context, size_t index, char *scratch) {
     (void)scratch;
     const struct job *job = context;
@@ -198,7 +235,9 @@ static struct job job_of(struct host_call *call, const struct problem *p) {
         .image = image_of(&p->a),
         .band = {is_lu, p->a.below, p->a.above, is_lu ? p->a.above - p->given_above : 0},
         .growth_limit = problem_growth_limit(p),
-        .window = is_lu ? p->a.above : problem_factor_width(p)};
+        .window = problem_is_wide_lu(p) ? 0
+                  : is_lu               ? p->a.above
+                                        : problem_factor_width(p)};
     job.image.is_banded = true;
     job.image.height = p->a.below + p->a.above + 1;
     job.column_bytes = job.image.height * p->a.element_bytes;
@@ -242,12 +281,10 @@ enum reason run_band_factor(struct host_call *call, const struct problem *p) {
         return REASON_out_of_memory;
     lay_out(&job, store->memory);
 
-    workers_run(call->workers, begin_chunk, &job, count);
-    workers_run(call->workers, run_first, &job, count);
-    for (size_t i = 1; i < count; i++)
-        memcpy(job.chunks[i].start, job.chunks[i - 1].end, bytes_of(&job, job.window));
-    workers_run(call->workers, run_second, &job, count - 1);
-    workers_run(call->workers, mend_in_order, &job, 1);
+    if (problem_is_wide_lu(p))
+        factor_in_panels(&job);
+    else
+        factor_in_chunks(&job);
     bool is_in_doubt = false;
     for (size_t i = 0; i < count; i++) {
         const struct column_summary *summary = &job.chunks[i].summary;

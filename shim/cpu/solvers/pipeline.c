@@ -9,7 +9,7 @@
 
 /* Longer blocks read memory in longer runs, but leave more of the work to one thread at a time.
  * They depend on the shapes alone, so that the bits do not depend on the threads. */
-enum { MOST_BLOCK_BYTES = 1024, BLOCKS_IN_WIDTH = 4, LINE_BYTES = 64 };
+enum { LEAST_BLOCK_ROWS = 64, MOST_BLOCK_BYTES = 1024, BLOCKS_IN_WIDTH = 4 };
 
 struct pipeline {
     struct host_call *call;
@@ -43,21 +43,16 @@ static struct band tile_of(const struct pipeline *job, int64_t equations, int64_
 }
 
 static void prefetch_tile(struct band tile, int64_t size) {
-    for (int64_t j = 0; j < tile.columns; j++) {
-        const struct range rows = rows_of_column(&tile, j);
-        for (int64_t at = rows.begin * size; at < rows.end * size; at += LINE_BYTES)
-            __builtin_prefetch(tile.origin + j * tile.step * size + at, 0, 2);
-    }
+    band_prefetch(&tile, (struct range){0, tile.columns}, size);
 }
 
-/* Tasks are claimed in order, so a block waits only for blocks that some thread is working on. */
 static void solve_rows(void *context, size_t index, char *scratch) {
     struct pipeline *job = context;
     const struct kernels *kernels = job->call->kernels;
     const int64_t block = (int64_t)index, size = job->to->element_bytes;
     const struct range rows = rows_of_block(job, block), all = {0, range_size(rows)};
     /* The kernels write beyond their rows, where another thread's would be. */
-    alignas(LINE_BYTES) char own[MOST_BLOCK_BYTES + SLACK_BYTES] = {0};
+    alignas(64) char own[MOST_BLOCK_BYTES + SLACK_BYTES] = {0};
     copy_runs(own, size, operand_at(job->from, rows.begin, 0), job->from->row_step * size, size,
               all.end);
     struct product product = {.term_count = 1, .alpha = {-1, 0}, .beta = {1, 0}};
@@ -86,10 +81,9 @@ static void solve_rows(void *context, size_t index, char *scratch) {
 
 void solve_in_pipeline(struct host_call *call, const struct band *triangle, bool is_unit,
                        const struct operand *from, const struct operand *to) {
-    const int64_t width = most(most(triangle->below, triangle->above), 1);
-    const int64_t lines = width * to->element_bytes / BLOCKS_IN_WIDTH / LINE_BYTES;
-    const int64_t block_rows =
-        clamp(lines * LINE_BYTES, LINE_BYTES, MOST_BLOCK_BYTES) / to->element_bytes;
+    const int64_t width = most(triangle->below, triangle->above);
+    const int64_t block_rows = clamp(width / BLOCKS_IN_WIDTH / LEAST_BLOCK_ROWS * LEAST_BLOCK_ROWS,
+                                     LEAST_BLOCK_ROWS, MOST_BLOCK_BYTES / to->element_bytes);
     struct pipeline job = {.call = call,
                            .triangle = triangle,
                            .from = from,
@@ -98,9 +92,8 @@ void solve_in_pipeline(struct host_call *call, const struct band *triangle, bool
                            .is_forward = (triangle->above < 0) != triangle->usage.transposed,
                            .block_rows = block_rows,
                            .reach = (width + block_rows - 1) / block_rows};
-    workers_begin(call->workers, solve_rows, &job);
-    workers_allow(call->workers, (size_t)((to->rows + block_rows - 1) / block_rows));
-    workers_finish(call->workers);
+    workers_run_in_order(call->workers, solve_rows, &job,
+                         (size_t)((to->rows + block_rows - 1) / block_rows));
 }
 
 /* The program's array is written last, so that the real library can still take over. */

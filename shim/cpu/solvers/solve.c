@@ -6,11 +6,6 @@
 #include "cpu/solvers/pipeline.h"
 #include "cpu/solvers/stages.h"
 
-/* This many right-hand sides fill the lanes of a few threads, with no seams to check. */
-enum { MANY_SIDES = 64 };
-/* From this width on, a row takes about as long to read as the pipeline takes to solve it. */
-enum { LEAST_PIPELINED_WIDTH = 384 };
-
 struct sides {
     struct host_call *call;
     const struct recurrence *recurrence;
@@ -55,8 +50,9 @@ static struct operand side_of(const struct operand *sides, int64_t side) {
     return operand_block(sides, (struct range){0, sides->rows}, (struct range){side, side + 1});
 }
 
-static bool is_pipelined(const struct recurrence *stage) {
-    return stage->kind == SUBSTITUTION && stage->width >= LEAST_PIPELINED_WIDTH;
+/* Chunks would cost it more than they gain, so it is solved in order. */
+static bool is_wide(const struct recurrence *stage) {
+    return stage->width > MOST_UNBLOCKED_WIDTH;
 }
 
 struct plan {
@@ -74,7 +70,7 @@ static struct plan plan_of(const struct problem *p) {
     int64_t side_bytes = p->c.rows * p->c.element_bytes;
     plan.result_bytes = in_lines(side_bytes * p->c.columns + SLACK_BYTES);
     for (int i = 0; i < plan.count; i++)
-        plan.takes_each_side &= is_pipelined(&plan.stages[i]) ||
+        plan.takes_each_side &= is_wide(&plan.stages[i]) ||
                                 chunking_of(plan.stages[i].steps, plan.stages[i].width).groups > 0;
     for (int i = 0; i < plan.count && plan.takes_each_side; i++) {
         size_t bytes = chunks_bytes(plan.stages[i].steps, plan.stages[i].width, p->precision);
@@ -107,14 +103,15 @@ static bool run_stage(const struct side *side, int index) {
     struct recurrence *stage = &side->stages[index];
     const struct operand *from = &side->vectors[index], *to = from + 1;
     bool has_input = index == 0;
-    if (is_pipelined(stage)) {
+    if (is_wide(stage) && stage->kind == SUBSTITUTION) {
         if (!has_input && !run_stage(side, index - 1))
             return false;
         solve_in_pipeline(call, &stage->band, stage->is_unit, from, to);
         return !call->objections;
     }
     connect_stage(stage, from, to);
-    for (enum starts starts = STARTS_BY_FADING; starts <= STARTS_BY_MAPS; starts++) {
+    for (enum starts starts = STARTS_BY_FADING; starts <= STARTS_BY_MAPS && !is_wide(stage);
+         starts++) {
         if (!has_input && !run_stage(side, index - 1))
             return false;
         enum attempt attempt = run_in_chunks(call, stage, side->precision, starts, side->memory);

@@ -1,6 +1,6 @@
 # Fortran programs linked with -lblaslift in front of the system's libraries, with offload forced.
 if(NOT CMAKE_Fortran_COMPILER OR NOT TARGET system::blas OR NOT TARGET system::lapack)
-  add_test(NAME fortran_tests COMMAND sh -c "echo No Fortran compiler, BLAS or LAPACK; exit 77")
+  add_test(NAME fortran_tests COMMAND sh -c "echo skipped: no Fortran compiler, BLAS or LAPACK; exit 77")
   set_tests_properties(fortran_tests PROPERTIES SKIP_RETURN_CODE 77)
   return()
 endif()

@@ -5,7 +5,8 @@
 # the C tests again under sanitizers, and the BATS files. The last line counts the cases.
 #
 # Environment: BUILD_DIR (build; sanitizer builds go beside it), CMAKE_OPTIONS, CUDAARCHS (this
-# machine's GPU, or 90), JOBS (suites at once: the cores) and SUITE_TIMEOUT (seconds for each: 600).
+# machine's GPU, or 90), JOBS (suites at once: the cores), SUITE_TIMEOUT (seconds for each: 600) and
+# ALLOWED_SKIPS (a file of reasons; a case that is skipped for any other then fails).
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"

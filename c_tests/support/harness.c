@@ -189,12 +189,11 @@ static bool lacks_chosen_instructions(void) {
 int harness_run(const char *suite) {
     static struct CMUnitTest group[MAX_TESTS];
     if (test_count == 0) {
-        printf("%s: skipped, since no test matches TEST_FILTER\n", suite);
+        puts("skipped: no test matches TEST_FILTER");
         return EXIT_SKIPPED;
     }
     if (lacks_chosen_instructions()) {
-        printf("%s: skipped, since this processor lacks the instructions of BLASLIFT_SIMD\n",
-               suite);
+        puts("skipped: this processor lacks the instructions of BLASLIFT_SIMD");
         return EXIT_SKIPPED;
     }
     for (int i = 0; i < test_count; i++)

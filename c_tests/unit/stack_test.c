@@ -35,6 +35,7 @@ static int name_new_file(const char *variable, const char *content) {
 static void the_first_call_needs_little_stack(void **state) {
     (void)state;
 #if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+    puts("skipped: the sanitizers need more stack");
     skip();
 #endif
     setenv("BLASLIFT_LOG", "2", 1);

@@ -33,6 +33,29 @@ LOG
     )" '1 0 1'
 }
 
+@test "a skip fails unless its reason is on the list, if there is one" {
+    local list=$BATS_TEST_TMPDIR/list
+    printf '# not this\n\nknown\n' >"$list"
+    run -0 awk -v status=0 -v allowed="$list" -f "$SOURCE_DIR/scripts/lib/count.awk" <<'LOG'
+ok 1 a # skip known
+ok 2 b # skip # not this
+1: [ RUN      ] c
+2: [ RUN      ] d
+1: skipped: known
+2: [  SKIPPED ] d
+1: [  SKIPPED ] c
+1: [ RUN      ] e
+1: [  SKIPPED ] e
+3: skipped: known
+4: skipped: unknown
+3/4 Test #3: first ...***Skipped   0.01 sec
+4/4 Test #4: second ...***Skipped   0.01 sec
+LOG
+    assert_equal "${lines[0]}" '0 4 3'
+    assert_contains "$output" "$list: unknown"
+    assert_contains "$output" "$list: no reason was given"
+}
+
 @test "a program that fails after its cases passed is a failure" {
     assert_equal "$(count 139 <<<'ok 1 a')" '1 1 0'
     assert_equal "$(count 8 <<'LOG'

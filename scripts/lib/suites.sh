@@ -19,10 +19,12 @@ record() {
 }
 
 run_suite() {
-    local name=$1 log=$LOG_DIR/$1.log start=$SECONDS status=0 passed failed skipped remark
+    local name=$1 log=$LOG_DIR/$1.log start=$SECONDS status=0 passed failed skipped remark counted
     shift
     timeout --kill-after 5 "$SUITE_TIMEOUT" "$@" >"$log" 2>&1 </dev/null || status=$?
-    read -r passed failed skipped < <(awk -v status=$status -f "$SOURCE_DIR/scripts/lib/count.awk" "$log")
+    counted=$(awk -v status=$status -v allowed="${ALLOWED_SKIPS:-}" \
+        -f "$SOURCE_DIR/scripts/lib/count.awk" "$log")
+    read -r passed failed skipped <<<"$counted"
     remark="$((SECONDS - start)) s"
     ((status != 124)) || remark="timed out after $remark"
     # In one write, so that suites do not interleave.
@@ -30,6 +32,7 @@ run_suite() {
         record "$name" "$passed" "$failed" "$skipped" "$remark"
         if ((failed)); then
             awk -f "$SOURCE_DIR/scripts/lib/failures.awk" "$log" "$log" | tail -n 60 | sed 's/^/    /'
+            sed '1d; s/^/    /' <<<"$counted"
             echo "    The whole log is $log"
         fi
     )"

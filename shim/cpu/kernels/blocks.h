@@ -68,8 +68,11 @@ static unsigned solve_block(const struct band *triangle, bool is_unit, struct ra
                 left = range_size(rest) % VECTOR_ELEMENTS;
         if (transposed) {
             vector sum = dot(column, others, whole, select_elements(0, left), signs);
-            for (int l = 0; l < VECTOR_REALS; l++)
-                unknown[l % PARTS] -= sum[l];
+#pragma GCC unroll 4
+            for (int count = VECTOR_ELEMENTS / 2; count > 0; count /= 2)
+                sum = SHUFFLE(sum, sum, EVEN_ELEMENT) + SHUFFLE(sum, sum, ODD_ELEMENT);
+            for (int p = 0; p < PARTS; p++)
+                unknown[p] -= sum[p];
         }
         if (!is_unit) {
             struct values diagonal = value_at(band_at(triangle, j, j), conjugated);

@@ -31,9 +31,11 @@ static inline struct range rows_of_column(const struct band *band, int64_t colum
 static inline void band_prefetch(const struct band *band, struct range columns, int64_t size) {
     for (int64_t j = columns.begin; j < columns.end; j++) {
         const struct range rows = rows_of_column(band, j);
-        for (int64_t at = rows.begin * size; at < rows.end * size; at += 64)
+        for (int64_t at = rows.begin * size; at < rows.end * size + 63; at += 64)
             __builtin_prefetch(band->origin + j * band->step * size + at, 0, 2);
     }
+    /* GCC drops the calls of a function that only prefetches. */
+    __asm__ volatile("");
 }
 
 /* What to add for a diagonal that the terms leave out. */

@@ -59,6 +59,8 @@ static void solve_rows(void *context, size_t index, char *scratch) {
     product.to = operand_block(job->to, rows, (struct range){0, 1});
     product.to.origin = own;
     product.addend = product.to;
+    /* So that the next block need not wait while this thread fetches these lines. */
+    memcpy(operand_at(job->to, rows.begin, 0), own, (size_t)(all.end * size));
     int64_t fetched = 0;
     for (int64_t earlier = most(block - job->reach, 0); earlier < block; earlier++) {
         fetched = most(fetched, earlier);
@@ -69,6 +71,9 @@ static void solve_rows(void *context, size_t index, char *scratch) {
                 threads_relax(&turns);
         product.terms[0] = tile_of(job, block, earlier);
         product.x = operand_at(job->to, rows_of_block(job, earlier).begin, 0);
+        /* All at once, since another core has them. */
+        for (int64_t at = 0; at < job->block_rows * size; at += 64)
+            __builtin_prefetch(product.x + at);
         if (!job->call->objections)
             host_call_object(job->call, kernels->multiply(&product, all, scratch));
     }

@@ -228,7 +228,8 @@ static const struct operation_traits operations[OPERATION_COUNT] = {
         .library = VENDOR_SOLVER, work_of_hermitian_eigen, NULL, NULL, HERMITIAN_EIGEN_PACE},
     [OPERATION_TRIDIAGONAL_EIGEN] = {
         {IN_PLACE, INPUT, OUTPUT}, .is_spectral = true,
-        .library = VENDOR_SOLVER, work_of_hermitian_eigen, NULL, NULL, HERMITIAN_EIGEN_PACE},
+        .library = VENDOR_SOLVER, work_of_hermitian_eigen, NULL, NULL,
+        {.gpu_share = 0.075, .gpu_call_seconds = 1e-3, .gpu_column_seconds = 14e-6}},
     [OPERATION_PENCIL_REDUCTION] = {
         {IN_PLACE, INPUT}, .library = VENDOR_BLAS, work_of_pencil_reduction, NULL, NULL, INVERSE_PACE},
     [OPERATION_GENERAL_EIGEN] = {

@@ -4,7 +4,7 @@
 
 // clang-format off
 #define CPU_REASONS(X) \
-    X(small, "operands under BLASLIFT_MIN_BYTES; such calls are faster on the CPU") \
+    X(small, "too small to gain anywhere else; BLASLIFT_MIN_BYTES sets the least size") \
     X(mode_cpu, "BLASLIFT_MODE is cpu; unset it to use blaslift") \
     X(disabled, "the routine is disabled by BLASLIFT_DISABLE or the NVBLAS file") \
     X(illegal_argument, "an illegal argument, left to xerbla; BLASLIFT_LOG=2 names it") \

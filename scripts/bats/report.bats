@@ -36,7 +36,7 @@ calls_in() {
     assert_contains "$table" "Backend: $TEST_BACKEND_NAME on device 0"
     assert_contains "$table" "sgemv 3 3 2 0 "
     assert_contains "$table" "total 5 3 2 2 "
-    assert_contains "$table" $'small: 2 sscal\n operands under BLASLIFT_MIN_BYTES'
+    assert_contains "$table" $'small: 2 sscal\n too small to gain'
     assert_contains "$table" "0 by write tracking, 2 by hash"
 }
 

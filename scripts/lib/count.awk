@@ -52,8 +52,10 @@ running[program] && /\[ +(OK|FAILED|SKIPPED) +\]/ {
 END {
     if (status != 0 && status != 77 && !total["failed"])
         total["failed"] = 1
+    if (status == 77 && !total["skipped"])
+        total[judged("skipped")]++
     if (!(total["passed"] + total["failed"] + total["skipped"]))
-        total[judged(status == 77 ? "skipped" : "passed")] = 1
+        total["passed"] = 1
     print total["passed"] + 0, total["failed"] + 0, total["skipped"] + 0
     for (text in refused)
         print "This skip is not in " allowed ": " text

@@ -384,7 +384,8 @@ void workers_run_in_order(struct workers *workers, worker_task *task, void *cont
     workers_begin(workers, task, context);
     for (size_t done = 0; done < count;) {
         const double began = clock_seconds();
-        done = (size_t)least((int64_t)done + TASKS_IN_ROUND, (int64_t)count);
+        const int tasks = threads_are_crowded() ? TASKS_IN_ROUND / 4 : TASKS_IN_ROUND;
+        done = (size_t)least((int64_t)done + tasks, (int64_t)count);
         workers_allow(workers, done);
         workers_finish(workers);
         const double round = clock_seconds() - began, retry = began + ROUNDS_ALONE * round;
@@ -393,7 +394,7 @@ void workers_run_in_order(struct workers *workers, worker_task *task, void *cont
             task(context, done++, workers->caller_scratch);
             /* No thread claimed it, so it takes no number. */
             workers->first--;
-            is_alone = before < retry && clock_seconds() - before < round / TASKS_IN_ROUND;
+            is_alone = before < retry && clock_seconds() - before < round / tasks;
         }
     }
 }

@@ -157,6 +157,11 @@ static double substitution_seconds(const struct problem *problem, int threads) {
            threads;
 }
 
+bool suits_threads(const struct problem *problem) {
+    return problem->operation != OPERATION_LU_SOLVE || problem->c.columns >= MANY_SIDES ||
+           most(problem->a.below, problem->a.above) <= MOST_UNBLOCKED_WIDTH;
+}
+
 double predict_threads(const struct problem *problem, int threads) {
     const struct operand *b = &problem->b, *c = &problem->c;
     double bandwidth = lesser(threads * KERNEL_BYTES_PER_SECOND, ALL_KERNELS_BYTES_PER_SECOND);

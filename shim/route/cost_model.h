@@ -15,6 +15,9 @@ uint32_t kind_and_size_of(const struct problem *problem);
 double predict_library(const struct problem *problem, int threads);
 /* On one core, at that many multiply-adds a second. */
 double predict_untuned_library(const struct problem *problem, double rate);
+/* Whether they can gain at all. The library sweeps a wide band's L as fast as they can, and then
+ * calls tbsv, which they may take. */
+bool suits_threads(const struct problem *problem);
 double predict_threads(const struct problem *problem, int threads);
 
 /* In mode auto, a distributed call on fewer bytes does not repay its votes. */

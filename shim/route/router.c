@@ -143,7 +143,8 @@ static void consider_start(struct router *router, const struct problem *problem,
 
 void router_choose_again(struct router *router, const struct problem *problem,
                          const struct circumstances *circumstances, struct route *route) {
-    const bool can[] = {true, circumstances->has_host_kernel, circumstances->gpu != GPU_UNUSABLE};
+    const bool can[] = {true, circumstances->has_host_kernel && suits_threads(problem),
+                        circumstances->gpu != GPU_UNUSABLE};
     route->machine = circumstances->machine;
     route->machine.host_rates = &router->rates;
     route->choice = rule_choose(problem, &route->machine, can, &route->history);

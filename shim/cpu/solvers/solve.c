@@ -55,6 +55,10 @@ static bool is_wide(const struct recurrence *stage) {
     return stage->width > MOST_UNBLOCKED_WIDTH;
 }
 
+static bool has_chunks(const struct recurrence *stage) {
+    return !is_wide(stage) && chunking_of(stage->steps, stage->width).groups > 0;
+}
+
 struct plan {
     struct recurrence stages[MOST_STAGES];
     int count;
@@ -69,9 +73,9 @@ static struct plan plan_of(const struct problem *p) {
     plan.count = stages_of(p, plan.stages);
     int64_t side_bytes = p->c.rows * p->c.element_bytes;
     plan.result_bytes = in_lines(side_bytes * p->c.columns + SLACK_BYTES);
-    for (int i = 0; i < plan.count; i++)
-        plan.takes_each_side &= is_wide(&plan.stages[i]) ||
-                                chunking_of(plan.stages[i].steps, plan.stages[i].width).groups > 0;
+    const struct recurrence *first = plan.stages, *last = &plan.stages[plan.count - 1];
+    plan.takes_each_side &=
+        is_wide(first) || is_wide(last) || (has_chunks(first) && has_chunks(last));
     for (int i = 0; i < plan.count && plan.takes_each_side; i++) {
         size_t bytes = chunks_bytes(plan.stages[i].steps, plan.stages[i].width, p->precision);
         plan.chunk_bytes = bytes > plan.chunk_bytes ? bytes : plan.chunk_bytes;
@@ -110,7 +114,7 @@ static bool run_stage(const struct side *side, int index) {
         return !call->objections;
     }
     connect_stage(stage, from, to);
-    for (enum starts starts = STARTS_BY_FADING; starts <= STARTS_BY_MAPS && !is_wide(stage);
+    for (enum starts starts = STARTS_BY_FADING; starts <= STARTS_BY_MAPS && has_chunks(stage);
          starts++) {
         if (!has_input && !run_stage(side, index - 1))
             return false;

@@ -14,6 +14,8 @@ add_c_test(workers_test LABEL unit STANDALONE LIBRARIES process_support shim_cor
 target_compile_definitions(workers_test PRIVATE WORKERS_IDLE_SECONDS=0)
 add_c_test(waiting_test LABEL unit STANDALONE LIBRARIES process_support shim_core SOURCES
   unit/waiting_test.c)
+add_c_test(library_speed_test LABEL unit STANDALONE LIBRARIES process_support shim_core SOURCES
+  simulated/library_speed_test.c)
 
 # The core from outside.
 add_c_test(streaming_test LABEL backend LIBRARIES test_support SOURCES routing/streaming_test.c)

@@ -28,7 +28,7 @@ static const double TRIDIAGONAL_ROW_SECONDS = 10e-9;
 static const double TRIDIAGONAL_VALUE_SECONDS = 7e-9, BAND_REDUCTION_SECONDS = 0.5e-9,
                     ROTATING_SECONDS = 0.2e-9;
 /* blaslift's threads: sharing out a job, a solve's fetch of one element, and one row's turn. */
-static const double JOB_SECONDS = 5e-6, FETCH_SECONDS = 0.35e-9, PIPELINE_ROW_SECONDS = 45e-9;
+static const double JOB_SECONDS = 5e-6, FETCH_SECONDS = 0.35e-9, PIPELINE_ROW_SECONDS = 100e-9;
 static const double KERNEL_BYTES_PER_SECOND = 12e9, ALL_KERNELS_BYTES_PER_SECOND = 110e9;
 /* One thread's elimination: the latency of a column and of each multiplier, and its rate in double
  * precision. */

@@ -8,8 +8,9 @@
 #include "os/clock.h"
 #include "problem/extremes.h"
 
-/* Too small for a library to wake its threads. */
-enum { ORDER = 64, TRIES = 3 };
+/* A tuned library may seem slow at either order: at the small one for the cost of a call, and at
+ * the other for waking its threads, as MKL does. */
+enum { SMALL_ORDER = 24, ORDER = 64, TRIES = 3 };
 static const double SLOWEST_TUNED_RATE = 6e9;
 
 typedef void product(const char *, const char *, const int64_t *, const int64_t *, const int64_t *,
@@ -26,9 +27,8 @@ void library_speed_follow(void *dgemm) {
 }
 
 /* The arguments are legal whatever the widths of the library's integers and reals. */
-static double time_product(product *dgemm) {
+static double measure_rate(product *dgemm, int64_t order) {
     static _Alignas(64) char factor[ORDER * ORDER * 16], result[sizeof factor], zero[16];
-    const int64_t order = ORDER;
     memset(factor, 0x3f, sizeof factor);
     double seconds = 1;
     for (int try = 0; try < TRIES; try++) {
@@ -37,18 +37,19 @@ static double time_product(product *dgemm) {
               result, &order, 1, 1);
         seconds = lesser(seconds, clock_seconds() - began);
     }
-    return seconds;
+    return (double)(order * order * order) / seconds;
 }
 
 double library_speed_if_untuned(void) {
-    static const double WORK = ORDER * ORDER * ORDER;
     static _Atomic bool is_timed;
     static _Atomic double rate;
     if (has_others || !followed)
         return 0;
     if (!is_timed && !atomic_exchange(&is_timed, true)) {
-        double seconds = time_product((product *)followed);
-        rate = WORK < SLOWEST_TUNED_RATE * seconds ? WORK / seconds : 0;
+        double best = measure_rate((product *)followed, SMALL_ORDER);
+        if (best < SLOWEST_TUNED_RATE)
+            best = greater(best, measure_rate((product *)followed, ORDER));
+        rate = best < SLOWEST_TUNED_RATE ? best : 0;
     }
     return rate;
 }

@@ -6,7 +6,7 @@
 /* The dgemm_ of a library in use, which must stay loaded; NULL if it has none. */
 void library_speed_follow(void *dgemm);
 
-/* Multiply-adds a second, which the first use times on a small product. It is 0 if the library is
+/* Multiply-adds a second, which the first use times on small products. It is 0 if the library is
  * tuned, or if the program uses several. */
 double library_speed_if_untuned(void);
 

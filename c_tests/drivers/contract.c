@@ -105,7 +105,7 @@ static void require_same_complaint(struct trial *trial, const char *route, int p
 /* Each length in turn is the greatest that the library refuses. */
 static void short_workspaces_reach_xerbla(const void *data) {
     const struct blas_routine *routine = data;
-    for (int i = 0; i < letter_combinations(routine); i++) {
+    for (int i = 0; i < (harness_scale() == 0 ? 1 : letter_combinations(routine)); i++) {
         struct trial trial = open_call(routine, i);
         for (enum argument argument = ARG_lwork; argument <= ARG_liwork; argument++) {
             if (!takes(routine, argument))

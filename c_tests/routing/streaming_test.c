@@ -30,14 +30,19 @@ static struct trial open_for_its_route(struct problem problem, uint64_t *state) 
                                        : trial_open(problem, NULL);
 }
 
+/* Of the others, compute-sanitizer would see only thousands of the real library's own calls. */
+static bool suits_scale(const struct blas_routine *routine) {
+    return harness_scale() > 0 || can_be_cut(routine);
+}
+
 /* Nor ?gbtrf: in a wide matrix, the real one clears storage that lies below the last row. */
 static bool is_no_driver(const struct blas_routine *routine) {
-    return !is_driver(routine) && routine->family != FAMILY_gbtrf;
+    return !is_driver(routine) && routine->family != FAMILY_gbtrf && suits_scale(routine);
 }
 
 /* All drivers find out in one place that they do not fit. */
 static bool stands_for_its_kind(const struct blas_routine *routine) {
-    return !is_level3(routine) &&
+    return !is_level3(routine) && suits_scale(routine) &&
            (is_no_driver(routine) ||
             (is_driver(routine) && routine->type == TYPE_D && routine->family <= FAMILY_geevx));
 }

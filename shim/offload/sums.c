@@ -51,16 +51,17 @@ struct sum *sums_add_step(struct sums *sums, const struct problem *step) {
 
 /* A finite number less itself has no bit set. The program's array need not be aligned. */
 #define DEFINE_ADD(name, Real, Bits)                                                               \
-    static bool name(char *restrict to, const char *restrict old, const char *restrict product,    \
-                     size_t bytes, double beta) {                                                  \
+    static inline bool name(char *restrict c, char *restrict saved, const char *restrict product,  \
+                            int64_t bytes, double beta) {                                          \
         Bits flaws = 0;                                                                            \
-        for (size_t at = 0; at < bytes; at += sizeof(Real)) {                                      \
+        for (int64_t at = 0; at < bytes; at += sizeof(Real)) {                                     \
             Real x, y;                                                                             \
             Bits bits;                                                                             \
-            memcpy(&x, old + at, sizeof x);                                                        \
+            memcpy(&x, c + at, sizeof x);                                                          \
             memcpy(&y, product + at, sizeof y);                                                    \
+            memcpy(saved + at, &x, sizeof x);                                                      \
             x = (Real)beta * x + y;                                                                \
-            memcpy(to + at, &x, sizeof x);                                                         \
+            memcpy(c + at, &x, sizeof x);                                                          \
             y = x;                                                                                 \
             x -= y;                                                                                \
             memcpy(&bits, &x, sizeof bits);                                                        \
@@ -71,40 +72,70 @@ struct sum *sums_add_step(struct sums *sums, const struct problem *step) {
 DEFINE_ADD(add_floats, float, uint32_t)
 DEFINE_ADD(add_doubles, double, uint64_t)
 
-/* False if a sum is not finite. */
+/* The next column begins `gap` bytes after this one's end. A server's core waits for memory unless
+ * it asks far ahead, which its own prefetcher does only within a page. */
+static bool add_run(const struct sums *sums, char *c, char *saved, const char *product,
+                    int64_t bytes, int64_t gap) {
+    enum { LINE_BYTES = 64, BLOCK_BYTES = 256, AHEAD_BYTES = 4096, INTO_L2 = 2 };
+    const bool is_single = precision_is_single(sums->precision);
+    const double beta = sums->beta;
+    const int64_t ahead = least(AHEAD_BYTES, bytes);
+    bool is_finite = true;
+    int64_t at = 0;
+    for (; at + BLOCK_BYTES <= bytes; at += BLOCK_BYTES) {
+        const char *later = c + at + ahead + (at + ahead < bytes ? 0 : gap);
+        for (int line = 0; line < BLOCK_BYTES; line += LINE_BYTES) {
+            __builtin_prefetch(later + line, 0, INTO_L2);
+            __builtin_prefetch(product + at + AHEAD_BYTES + line, 0, INTO_L2);
+        }
+        is_finite &= is_single ? add_floats(c + at, saved + at, product + at, BLOCK_BYTES, beta)
+                               : add_doubles(c + at, saved + at, product + at, BLOCK_BYTES, beta);
+    }
+    return (is_single ? add_floats : add_doubles)(c + at, saved + at, product + at, bytes - at,
+                                                  beta) &&
+           is_finite;
+}
+
+/* False if a sum is not finite. The old values go to `saved`, which is laid out as the piece is. */
 static bool add_column(const struct sum *sum, const struct piece *piece, int64_t column,
-                       const char *product, char *to) {
+                       const char *product, char *saved) {
     const struct operand *c = &sum->image.host;
     const int64_t size = c->element_bytes;
     struct range rows = operand_rows_of(c, column);
     rows = (struct range){most(rows.begin, piece->row), least(rows.end, piece->row + piece->rows)};
-    int64_t offset = ((column - piece->column) * piece->rows + rows.begin - piece->row) * size;
+    if (rows.end <= rows.begin)
+        return true;
+    const int64_t bytes = range_size(rows) * size;
+    const int64_t offset =
+        ((column - piece->column) * piece->rows + rows.begin - piece->row) * size;
+    char *first = operand_at(c, rows.begin, column);
     /* BLAS ignores the diagonal's imaginary part, and clears it. */
-    int64_t skipped = sum->has_real_diagonal && column >= rows.begin && column < rows.end
-                          ? (column - rows.begin) * size + size / 2
-                          : -1;
-    int64_t bytes = range_size(rows) * size, cuts[] = {0, bytes, bytes, bytes};
-    if (skipped >= 0) {
-        cuts[1] = skipped, cuts[2] = skipped + size / 2;
-        memset(to + offset + skipped, 0, (size_t)size / 2);
+    const bool clears = sum->has_real_diagonal && column >= rows.begin && column < rows.end;
+    const int64_t imaginary = (column - rows.begin) * size + size / 2;
+    char ignored[sizeof(double)];
+    if (clears) {
+        memcpy(ignored, first + imaginary, (size_t)size / 2);
+        memset(first + imaginary, 0, (size_t)size / 2);
     }
-    bool is_finite = true;
-    for (int i = 0; i < 4 && cuts[i] < bytes; i += 2)
-        is_finite &= (precision_is_single(sum->whole->precision) ? add_floats : add_doubles)(
-            to + offset + cuts[i], operand_at(c, rows.begin, column) + cuts[i],
-            product + offset + cuts[i], (size_t)(cuts[i + 1] - cuts[i]), sum->whole->beta);
+    bool is_finite = add_run(sum->whole, first, saved + offset, product + offset, bytes,
+                             c->column_step * size - bytes);
+    if (clears) {
+        memcpy(saved + offset + imaginary, ignored, (size_t)size / 2);
+        memset(first + imaginary, 0, (size_t)size / 2);
+    }
     return is_finite;
 }
 
 void sum_add_piece(struct sum *sum, size_t index, const char *product, char *scratch) {
     const struct piece *piece = &sum->image.pieces[index];
+    bool is_finite = true;
     for (int64_t column = piece->column; column < piece->column + piece->columns; column++)
-        if (!add_column(sum, piece, column, product, scratch)) {
-            sum->whole->is_not_finite = true;
-            return;
-        }
-    image_scatter(&sum->image, piece, scratch);
-    sum->is_done[index] = true;
+        is_finite &= add_column(sum, piece, column, product, scratch);
+    sum->is_done[index] = is_finite;
+    if (!is_finite) {
+        image_scatter(&sum->image, piece, scratch);
+        sum->whole->is_not_finite = true;
+    }
 }
 
 static void move_done_pieces(struct sums *sums, bool sets_aside) {

@@ -9,7 +9,7 @@
 /* With this many threads the caller does more good by watching the link than by copying. */
 enum { ENOUGH_THREADS = 8 };
 /* Many threads on a long upload are held back by the memory's bandwidth. They then reuse a few
- * segments, which stay in the cache. Fewer threads, or fewer turns, do better to bypass it. */
+ * segments, which stay in the cache. A smaller team, or fewer turns, do better to bypass it. */
 enum { CACHED_SEGMENTS = 6, LEAST_CACHED_THREADS = 15, LEAST_CACHED_BATCHES = 5 * CACHED_SEGMENTS };
 
 /* A smaller batch waits to be sent with whatever follows. */
@@ -144,7 +144,8 @@ static void pack(void *context, size_t index, char *scratch) {
     const struct piece *piece = &transfer->image->pieces[index];
     const char *bytes = image_gather(transfer->image, piece, scratch);
     size_t size = piece_bytes(transfer->image, piece);
-    if (transfer->is_cached)
+    /* One thread alone writes faster into the cache than past it. */
+    if (transfer->is_cached || workers_threads(transfer->ring->workers) == 1)
         memcpy(place_in_ring(transfer, piece), bytes, size);
     else
         copy_streaming(place_in_ring(transfer, piece), bytes, size);

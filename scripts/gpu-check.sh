@@ -6,7 +6,7 @@
 #   fortran    the Fortran tests
 #   bats       the BATS files
 #   memcheck   those C tests, scaled down, under compute-sanitizer's memcheck
-#   racecheck  the same under racecheck
+#   racecheck  enough of them to run every kernel that has shared memory, under racecheck
 # NAMEs choose among a stage's programs or files, as in bats=netlib_blas,examples.
 #
 # --prebuilt takes a build folder, even one from another machine, and installs and builds nothing.
@@ -41,6 +41,27 @@ start_programs() {
     done
 }
 
+# The sanitizer does not follow the engine's own process.
+# The tests provoke failed CUDA calls, such as an allocation that is too large.
+# Only our kernels are checked, since racecheck reports hazards inside cuBLAS's syr2k.
+SANITIZER=(TEST_SCALE="$SANITIZER_SCALE" BLASLIFT_ENGINE=inside TEST_ENGINE=inside
+    compute-sanitizer --error-exitcode 1 --report-api-errors no --require-cuda-init no
+    --kernel-name kns=run_teams)
+
+# It spends milliseconds on each launch that it checks, and finds races only in shared memory.
+start_racecheck() {
+    local name filter without_shared_memory=()
+    for name in ForEachElement TallyStrips CopyRuns; do
+        without_shared_memory+=(--kernel-name-exclude "kns=$name")
+    done
+    for name in ${1:-accuracy conformance}; do
+        filter='*'
+        [[ $name != conformance ]] || filter='@(random|wide_band)/*'
+        start_programs racecheck c_tests/backend.txt "$name" TEST_FILTER="${TEST_FILTER:-$filter}" \
+            "${SANITIZER[@]}" --tool racecheck "${without_shared_memory[@]}"
+    done
+}
+
 start_stage() {
     local stage=$1 names=$2
     case $stage in
@@ -53,20 +74,16 @@ start_stage() {
         # shellcheck disable=SC2086
         start_bats_suites $names
         ;;
-    *)
-        # The sanitizer does not follow the engine's own process.
-        # The tests provoke failed CUDA calls, such as an allocation that is too large.
-        # Only our kernels are checked, since racecheck reports hazards inside cuBLAS's syr2k.
-        start_programs "$stage" c_tests/backend.txt "$names" TEST_SCALE="$SANITIZER_SCALE" \
-            BLASLIFT_ENGINE=inside TEST_ENGINE=inside \
-            compute-sanitizer --tool "$stage" --error-exitcode 1 --report-api-errors no \
-            --require-cuda-init no --kernel-name kns=run_teams
+    racecheck) start_racecheck "$names" ;;
+    memcheck)
+        # It waits for every launch, so beside another process each would wait for a turn.
+        JOBS=1 start_programs memcheck c_tests/backend.txt "$names" "${SANITIZER[@]}" --tool memcheck
         ;;
     esac
 }
 
 stages=("$@")
-(($#)) || stages=(racecheck memcheck c bats fortran)
+(($#)) || stages=(racecheck c bats fortran memcheck)
 for stage in "${stages[@]}"; do
     [[ $stage != --prebuilt ]] || usage_error "--prebuilt comes first, and needs a folder"
     [[ ${stage%%=*} =~ ^(c|fortran|bats|memcheck|racecheck)$ ]] || no_arguments "$stage"

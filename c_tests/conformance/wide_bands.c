@@ -18,7 +18,7 @@ static void offload(enum family family, enum type type, struct arguments call) {
 static void tall_factors(const void *data) {
     static const int widths[] = {255, 256, 767, 768, 2303, 2304, 4607};
     const struct blas_routine *routine = data;
-    for (int i = 0; i < COUNT_OF(widths); i += harness_scale() == 0 ? 5 : 1) {
+    for (int i = 0; i < COUNT_OF(widths); i += harness_scale() == 0 ? 3 : 1) {
         int n = harness_scale() > 1 ? 300 : 37;
         offload(FAMILY_gbtrf, routine->type,
                 (struct arguments){.m = widths[i] + n - 3, .n = n, .kl = widths[i], .ku = 21});

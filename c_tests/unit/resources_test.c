@@ -88,8 +88,10 @@ static void pals_and_flux_are_understood(void **state) {
 
 static int local_ranks_in_new_session(bool has_terminal) {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY), status = 0;
-    if (terminal < 0 || unlockpt(terminal) != 0)
+    if (terminal < 0 || unlockpt(terminal) != 0) {
+        puts("skipped: there is no terminal to be had");
         skip();
+    }
     pid_t child = fork();
     if (child == 0) {
         bool is_ready = setsid() > 0 && (!has_terminal || open(ptsname(terminal), O_RDWR) >= 0);
@@ -156,8 +158,10 @@ static void ranks_divide_only_the_cores_that_they_share(void **state) {
 static void the_real_affinity_mask_counts(void **state) {
     (void)state;
     cpu_set_t before, one;
-    if (sched_getaffinity(0, sizeof before, &before) != 0)
+    if (sched_getaffinity(0, sizeof before, &before) != 0) {
+        puts("skipped: the machine has too many processors for a cpu_set_t");
         skip();
+    }
     assert_in_range(resources_cores(), 1, CPU_COUNT(&before));
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);

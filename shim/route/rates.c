@@ -39,13 +39,23 @@ static double own_factor(const struct rates *rates, uint32_t key) {
     return rate ? rate->factor : 0;
 }
 
+/* Much of what a smaller call loses is the same at any size. A hold-up is so altogether, and each
+ * size has four times the work of the last. */
+static double factor_from_smaller(const struct rate *smaller, uint32_t distance, double guess) {
+    double factor = smaller ? smaller->factor : 0;
+    if (factor <= 1)
+        return factor;
+    double if_lasting = 1 + (factor - 1) / distance;
+    double if_held_up = guess + (factor - guess) / (1U << 2 * distance);
+    return smaller->is_doubtful ? if_held_up : if_lasting;
+}
+
 double rates_factor(const struct rates *rates, uint32_t key, double guess) {
     double factor = own_factor(rates, key);
     for (uint32_t distance = 1; factor == 0 && distance <= FARTHEST_SIZE; distance++) {
         factor = own_factor(rates, key + distance);
-        /* Much of what a smaller call loses is the same at any size. */
-        double smaller = factor == 0 ? own_factor(rates, key - distance) : 0;
-        factor = smaller > 1 ? 1 + (smaller - 1) / distance : greater(factor, smaller);
+        if (factor == 0)
+            factor = factor_from_smaller(rates_find(rates, key - distance), distance, guess);
     }
     return factor > 0 ? factor : guess;
 }
@@ -59,6 +69,8 @@ void rates_add(struct rates *rates, struct timing timing) {
         known = last = timing.expected_factor > 0 ? timing.expected_factor : timing.factor;
     else if (timing.began < rate->last_ended)
         return;
+    rate->is_doubtful = rate->factor == 0 && timing.expected_factor == 0 &&
+                        timing.ended - timing.began <= LONG_CALL_SECONDS;
     double seen = lesser(timing.factor, greater(last, known));
     rate->factor = (float)(seen > 2 * known || known > 2 * seen ? seen : (known + seen) / 2);
     rate->last_factor = timing.factor;

@@ -9,9 +9,14 @@
 
 enum { RATE_COUNT = 1024 };
 
+/* No one-time work explains a call this long. */
+static const double LONG_CALL_SECONDS = 1;
+
 /* Of one executor, on one kind and size of problem. */
 struct rate {
     _Atomic uint32_t key; /* 0 while it is unused */
+    /* The factor is that of one short call, which may have been held up. */
+    _Atomic bool is_doubtful;
     /* The factor is 0 until a call has been timed. */
     _Atomic float factor, last_factor;
     _Atomic double last_ended;

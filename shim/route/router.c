@@ -23,9 +23,6 @@ static const double SLOWDOWN_BESIDE_START = 1.5;
 /* An upload multiplies by this what earlier ones have not won back. */
 static const double DEBT_GROWTH = 4;
 
-/* No one-time work explains a call this long. */
-static const double LONG_SECONDS = 1;
-
 /* A coarse clock may show no time at all, and a factor of 0 stands for no timing. */
 static const double LEAST_FACTOR = 1e-3;
 
@@ -185,8 +182,8 @@ static struct timing timing_of(const struct route *route, uint32_t key, double e
     if (is_delivered && route->library_spins && !route->choice.is_trial &&
         began - route->rate->last_ended < SPINNING_SECONDS)
         factor = lesser(factor, expected);
-    return (struct timing){key, (float)factor, seconds > LONG_SECONDS ? 0 : (float)expected, began,
-                           ended};
+    return (struct timing){key, (float)factor, seconds > LONG_CALL_SECONDS ? 0 : (float)expected,
+                           began, ended};
 }
 
 struct timing router_time_gpu(const struct route *route, const struct problem *problem,

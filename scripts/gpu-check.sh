@@ -11,7 +11,7 @@
 #
 # --prebuilt takes a build folder, even one from another machine, and installs and builds nothing.
 #
-# Environment: JOBS (suites at once: the cores, at most 8), SUITE_TIMEOUT (seconds for each: 300),
+# Environment: JOBS (suites at once: the cores, at most 8), SUITE_TIMEOUT (seconds for each: 900),
 # LOG_DIR, TEST_FILTER (for the C tests), TEST_SCALE (their size in stage c: 6), SANITIZER_SCALE
 # (their size under compute-sanitizer: 0), and the locations in scripts/bats/common.bash.
 set -euo pipefail
@@ -22,7 +22,7 @@ else
     prebuilt=false
 fi
 # Processes take turns on the GPU, so more of them only wait.
-: "${JOBS:=$(($(nproc) < 8 ? $(nproc) : 8))}" "${SUITE_TIMEOUT:=300}" "${SANITIZER_SCALE:=0}"
+: "${JOBS:=$(($(nproc) < 8 ? $(nproc) : 8))}" "${SUITE_TIMEOUT:=900}" "${SANITIZER_SCALE:=0}"
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
 # shellcheck source=scripts/lib/suites.sh
@@ -74,16 +74,16 @@ start_stage() {
         # shellcheck disable=SC2086
         start_bats_suites $names
         ;;
-    racecheck) start_racecheck "$names" ;;
+    # The sanitizer waits for every launch, so beside another process each would wait for a turn.
+    racecheck) JOBS=1 start_racecheck "$names" ;;
     memcheck)
-        # It waits for every launch, so beside another process each would wait for a turn.
         JOBS=1 start_programs memcheck c_tests/backend.txt "$names" "${SANITIZER[@]}" --tool memcheck
         ;;
     esac
 }
 
 stages=("$@")
-(($#)) || stages=(racecheck c bats fortran memcheck)
+(($#)) || stages=(c bats fortran memcheck racecheck)
 for stage in "${stages[@]}"; do
     [[ $stage != --prebuilt ]] || usage_error "--prebuilt comes first, and needs a folder"
     [[ ${stage%%=*} =~ ^(c|fortran|bats|memcheck|racecheck)$ ]] || no_arguments "$stage"

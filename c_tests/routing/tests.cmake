@@ -1,6 +1,8 @@
 # The core's parts, linked into their tests.
-add_c_test(replay_test LABEL unit STANDALONE LIBRARIES test_support shim_core SOURCES
-  simulated/replay_test.c simulated/replay.c simulated/hardware.c simulated/sequence.c)
+foreach(test replay_test loops_test timings_test)
+  add_c_test(${test} LABEL unit STANDALONE LIBRARIES test_support shim_core SOURCES
+    simulated/${test}.c simulated/replay.c simulated/hardware.c simulated/sequence.c)
+endforeach()
 target_compile_definitions(replay_test PRIVATE
   RECORDINGS="${PROJECT_SOURCE_DIR}/c_tests/simulated/recordings")
 foreach(part model geometry)

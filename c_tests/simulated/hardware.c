@@ -6,6 +6,14 @@
 
 static const double TIME_SLICE_SECONDS = 2e-3;
 
+const struct hardware MACHINES[MACHINE_COUNT] = {
+    {"fast", .card = {33e12, 33e12, 48e9, 0}},
+    {"reference_blas", {33e12, 33e12, 48e9, 0}, .has_reference_blas = true},
+    {"busy_gpu", {33e12, 33e12, 48e9, 0}, .is_gpu_busy = true},
+    {"slow_link", .card = {33e12, 33e12, 3e9, 0}},
+    {"slow_double", .card = {15e12, 0.24e12, 24e9, 0}},
+};
+
 static double multiply_adds(const struct problem *problem) {
     return traits_of(problem)->work(problem) * (precision_is_complex(problem->precision) ? 4 : 1);
 }

@@ -13,6 +13,9 @@ struct hardware {
     bool is_gpu_busy;
 };
 
+enum { MACHINE_COUNT = 5 };
+extern const struct hardware MACHINES[MACHINE_COUNT];
+
 int hardware_transfer_threads(int threads);
 double hardware_library_seconds(const struct hardware *hardware, const struct problem *problem,
                                 int threads);

@@ -9,14 +9,6 @@
 
 static const double MOST_OVER_HINDSIGHT = 1.10, MOST_OVER_LIBRARY = 1.02;
 
-static const struct hardware MACHINES[] = {
-    {"fast", .card = {33e12, 33e12, 48e9, 0}},
-    {"reference_blas", {33e12, 33e12, 48e9, 0}, .has_reference_blas = true},
-    {"busy_gpu", {33e12, 33e12, 48e9, 0}, .is_gpu_busy = true},
-    {"slow_link", .card = {33e12, 33e12, 3e9, 0}},
-    {"slow_double", .card = {15e12, 0.24e12, 24e9, 0}},
-};
-
 static void add_products(struct sequence *sequence, int count, int order) {
     sequence_add(sequence, "%d 200 dgemm C--NN %d %d %d 0 0 0 0 0 0 0", count, order, order, order);
 }
@@ -48,6 +40,19 @@ static void middle_sizes(struct sequence *sequence) {
     add_products(sequence, 1000, 730);
 }
 
+/* SciPy's expm. Its estimates of norms use each matrix just often enough to have it uploaded. */
+static void exponentials(struct sequence *sequence) {
+    for (int matrix = 1; matrix <= 60; matrix++) {
+        sequence_add(sequence, "1 20000 dgemv C--T 730 730 0 0 0 0 0 1 %d 0", matrix);
+        add_products(sequence, 3, 730);
+        sequence_add(sequence, "26 2 dgemv C--T 730 730 0 0 0 0 0 1 %d 0", matrix);
+        add_products(sequence, 3, 730);
+        sequence_add(sequence, "1 200 dgetrf C 730 730 0 0 0 0 0 0 0 0");
+        sequence_add(sequence, "1 200 dgetrs C--T 0 730 0 0 0 730 0 0 0 0");
+        add_products(sequence, 2, 730);
+    }
+}
+
 /* It is either made up, or read from the file of that name. */
 struct source {
     const char *name;
@@ -66,6 +71,7 @@ static const struct source SYNTHETIC[] = {
     ALONE_AND_TOGETHER(unchanged_matrix),
     ALONE_AND_TOGETHER(matrix_that_changes_after_uploads),
     ALONE_AND_TOGETHER(middle_sizes),
+    {"exponentials", exponentials, 1},
 };
 
 /* The rule is known to miss a bound in these, which then count as skipped. Hindsight starts the
@@ -77,11 +83,11 @@ static const char *const MISSES[] = {
     "unchanged_matrix_16/fast",
     "matrix_that_changes_after_uploads_1/@(fast|busy_gpu|slow_link)",
     "middle_sizes_1/busy_gpu",
+    "exponentials/busy_gpu",
     "cholmod.txt/!(slow_link)",
     "cp2k_diag.txt/reference_blas",
     "elk.txt/!(reference_blas)",
     "groundwater.txt/@(fast|busy_gpu|slow_link)",
-    "kalman_filter.txt/busy_gpu",
     "pca.txt/!(reference_blas)",
     "pdgesv.txt/slow_double",
     "stiff_network.txt/!(reference_blas)",
@@ -133,7 +139,7 @@ static void add_on_each_machine(const char *name, struct source source) {
     enum { MOST_PAIRINGS = 256 };
     static struct pairing pairings[MOST_PAIRINGS];
     static int count;
-    for (int i = 0; i < COUNT_OF(MACHINES); i++) {
+    for (int i = 0; i < MACHINE_COUNT; i++) {
         REQUIRE(count < MOST_PAIRINGS, "there are too many recordings");
         pairings[count] =
             (struct pairing){source, &MACHINES[i], is_known_miss(name, MACHINES[i].name)};

@@ -42,8 +42,6 @@ static void read_letters(struct call *call, const char *word) {
 }
 
 static void read_step(struct step *step, char *rest) {
-    /* Only the operands' addresses matter: no element is read. */
-    static char places[MOST_MATRICES][MOST_OPERANDS];
     static int32_t first_type = 1;
     step->count = next_number(&rest);
     step->gap = 1e-6 * next_number(&rest);
@@ -68,7 +66,8 @@ static void read_step(struct step *step, char *rest) {
     for (int i = 0; i < KEEPABLE_OPERANDS; i++) {
         int matrix = step->matrices[i] = next_number(&rest);
         REQUIRE(matrix >= 0 && matrix < MOST_MATRICES, "there is no matrix %d", matrix);
-        step->problem.operands[i].origin = &places[matrix][matrix ? 0 : i];
+        /* No element is read. The router hashes the address, so it is the same in every run. */
+        step->problem.operands[i].origin = (void *)(uintptr_t)(matrix ? matrix : MOST_MATRICES + i);
     }
 }
 

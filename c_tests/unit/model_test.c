@@ -61,29 +61,6 @@ static void fewer_cores_are_slower(const void *unused) {
             "one core wins");
 }
 
-/* What the library is predicted to take on an LU of order 2,048, after calls of order 512 that each
- * took `factor` times the model's time. The result is a multiple of the model's time too. */
-static double after_small_calls(int calls, float factor, double untuned_rate) {
-    static struct rates rates;
-    rates = (struct rates){0};
-    const struct problem small = square(OPERATION_LU_FACTOR, PRECISION_D, 512),
-                         large = square(OPERATION_LU_FACTOR, PRECISION_D, 2048);
-    for (int call = 0; call < calls; call++)
-        rates_add(&rates, (struct timing){rule_key(&small, EXECUTOR_LIBRARY), factor, 0, call,
-                                          call + factor * predict_library(&small, 16)});
-    const struct machine machine = {16, .untuned_library_rate = untuned_rate, .host_rates = &rates};
-    const bool can[EXECUTOR_COUNT] = {true};
-    return rule_choose(&large, &machine, can, &(struct history){0}).seconds[EXECUTOR_LIBRARY] /
-           predict_library(&large, 16);
-}
-
-static void one_held_up_call_says_little_of_larger_ones(const void *unused) {
-    (void)unused;
-    REQUIRE(after_small_calls(1, 60, 0) < 3, "one slow call makes the library slow");
-    REQUIRE(after_small_calls(3, 60, 0) > 10, "three slow calls do not");
-    REQUIRE(after_small_calls(1, 100, 2e9) > 50, "one call hides that the library is untuned");
-}
-
 int main(void) {
     static const char *const fast[] = {"NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-40GB",
                                        "Tesla V100-PCIE-16GB", "NVIDIA H200", "A800"};
@@ -96,6 +73,5 @@ int main(void) {
         harness_add("slow", slow[i], slow_cards_win_in_single_alone, slow[i]);
     harness_add("emulated", "4070", emulation_speeds_up_products_alone, "NVIDIA GeForce RTX 4070");
     harness_add("cores", "one", fewer_cores_are_slower, NULL);
-    harness_add("timed", "once", one_held_up_call_says_little_of_larger_ones, NULL);
     return harness_run("model");
 }

@@ -47,7 +47,7 @@ static double factor_from_smaller(const struct rate *smaller, uint32_t distance,
         return factor;
     double if_lasting = 1 + (factor - 1) / distance;
     double if_held_up = guess + (factor - guess) / (1U << 2 * distance);
-    return smaller->is_doubtful ? if_held_up : if_lasting;
+    return smaller->is_doubtful ? lesser(if_held_up, if_lasting) : if_lasting;
 }
 
 double rates_factor(const struct rates *rates, uint32_t key, double guess) {
@@ -69,10 +69,15 @@ void rates_add(struct rates *rates, struct timing timing) {
         known = last = timing.expected_factor > 0 ? timing.expected_factor : timing.factor;
     else if (timing.began < rate->last_ended)
         return;
-    rate->is_doubtful = rate->factor == 0 && timing.expected_factor == 0 &&
-                        timing.ended - timing.began <= LONG_CALL_SECONDS;
+    rate->is_doubtful = false;
     double seen = lesser(timing.factor, greater(last, known));
     rate->factor = (float)(seen > 2 * known || known > 2 * seen ? seen : (known + seen) / 2);
     rate->last_factor = timing.factor;
     rate->last_ended = timing.ended;
+}
+
+void rates_doubt(struct rates *rates, uint32_t key) {
+    struct rate *rate = rates_take(rates, key);
+    double beside = greater(own_factor(rates, key - 1), own_factor(rates, key + 1));
+    rate->is_doubtful = rate->factor > 2 * beside;
 }

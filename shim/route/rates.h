@@ -9,9 +9,6 @@
 
 enum { RATE_COUNT = 1024 };
 
-/* No one-time work explains a call this long. */
-static const double LONG_CALL_SECONDS = 1;
-
 /* Of one executor, on one kind and size of problem. */
 struct rate {
     _Atomic uint32_t key; /* 0 while it is unused */
@@ -25,6 +22,8 @@ struct rate {
      * on uploads that later calls have not won back. */
     _Atomic uint32_t calls;
     _Atomic float upload_debt;
+    /* Since when other executors have had such calls only beside its spinning threads, or 0. */
+    _Atomic double beside_spinning_since;
 };
 
 struct rates {
@@ -48,5 +47,8 @@ struct rate *rates_take(struct rates *rates, uint32_t key);
 double rates_factor(const struct rates *rates, uint32_t key, double guess);
 
 void rates_add(struct rates *rates, struct timing timing);
+
+/* After a key's first timing, if that may have been held up. A size beside it can bear it out. */
+void rates_doubt(struct rates *rates, uint32_t key);
 
 #endif

@@ -16,12 +16,17 @@ static const double STARTS_MISSED_TO_MEASURE = 2;
 /* A library's threads spin this long after a call, which can halve the speed of ours and the
  * program's. So a share of what other executors save may go on quick calls that would wake them. */
 static const double SPINNING_SECONDS = 0.12, WAKING_SHARE = 0.2, MOST_WAKING_SECONDS = 5e-3;
+/* They explain no more than this of a slow call. */
+static const double MOST_SLOWDOWN_BY_SPINNING = 4;
 
 /* A library with several threads takes this much longer beside a start. */
 static const double SLOWDOWN_BESIDE_START = 1.5;
 
 /* An upload multiplies by this what earlier ones have not won back. */
 static const double DEBT_GROWTH = 4;
+
+/* No one-time work explains a call this long. */
+static const double LONG_SECONDS = 1;
 
 /* A coarse clock may show no time at all, and a factor of 0 stands for no timing. */
 static const double LEAST_FACTOR = 1e-3;
@@ -167,23 +172,35 @@ struct route router_choose(struct router *router, const struct problem *problem,
 void router_note_library(struct router *router, const struct route *route, double began,
                          double ended) {
     float factor = (float)((ended - began) / route->choice.modelled[EXECUTOR_LIBRARY]);
+    bool is_first = route->rate->factor == 0;
     if (factor > 0)
         rates_add(&router->rates, (struct timing){route->key, factor, 0, began, ended});
+    if (is_first && ended - began <= LONG_SECONDS)
+        rates_doubt(&router->rates, route->key);
     if (route->library_spins)
         router->waking_seconds = 0;
 }
 
-/* A call that was handed back costs the library's time as well. One that ran beside the threads
- * which the library left spinning says only that the executor is no slower than that. */
+static bool is_beside_spinning(const struct route *route, double began) {
+    return route->library_spins && !route->choice.is_trial &&
+           began - route->rate->last_ended < SPINNING_SECONDS;
+}
+
+/* If the library has had another such call meanwhile, its threads spin whatever the route. */
+static bool is_spinning_to_end(const struct rate *rate) {
+    return rate->beside_spinning_since == 0 || rate->last_ended <= rate->beside_spinning_since;
+}
+
+/* A call that was handed back costs the library's time as well. One that ran beside threads which
+ * will soon stop spinning is slower than the next ones will be. */
 static struct timing timing_of(const struct route *route, uint32_t key, double expected,
                                double modelled, bool is_delivered, double began, double ended) {
     double seconds = ended - began + (is_delivered ? 0 : route->choice.seconds[EXECUTOR_LIBRARY]);
     double factor = greater(seconds / modelled, LEAST_FACTOR);
-    if (is_delivered && route->library_spins && !route->choice.is_trial &&
-        began - route->rate->last_ended < SPINNING_SECONDS)
-        factor = lesser(factor, expected);
-    return (struct timing){key, (float)factor, seconds > LONG_CALL_SECONDS ? 0 : (float)expected,
-                           began, ended};
+    if (is_delivered && is_beside_spinning(route, began) && is_spinning_to_end(route->rate))
+        factor = lesser(factor, greater(expected, factor / MOST_SLOWDOWN_BY_SPINNING));
+    return (struct timing){key, (float)factor, seconds > LONG_SECONDS ? 0 : (float)expected, began,
+                           ended};
 }
 
 struct timing router_time_gpu(const struct route *route, const struct problem *problem,
@@ -223,6 +240,10 @@ void router_note_run(struct router *router, const struct route *route,
                             choice->modelled[executor], is_delivered, began, ended));
     if (!is_delivered)
         return;
+    if (!is_beside_spinning(route, began))
+        route->rate->beside_spinning_since = 0;
+    else if (route->rate->beside_spinning_since == 0)
+        route->rate->beside_spinning_since = began;
     double seconds = ended - began, saving = choice->seconds[EXECUTOR_LIBRARY] - seconds;
     double waking =
         router->waking_seconds + (saving > 0 ? WAKING_SHARE * lesser(saving, seconds) : saving);

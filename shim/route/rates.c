@@ -42,7 +42,9 @@ static double own_factor(const struct rates *rates, uint32_t key) {
 /* Much of what a smaller call loses is the same at any size. A hold-up is so altogether, and each
  * size has four times the work of the last. */
 static double factor_from_smaller(const struct rate *smaller, uint32_t distance, double guess) {
-    double factor = smaller ? smaller->factor : 0;
+    if (!smaller)
+        return 0;
+    double factor = smaller->factor;
     if (factor <= 1)
         return factor;
     double if_lasting = 1 + (factor - 1) / distance;

@@ -1,4 +1,5 @@
 /* What the router concludes from timings that may be spoilt. */
+#include <math.h>
 #include <string.h>
 
 #include "route/router.h"
@@ -62,21 +63,43 @@ static int run_on_gpu(int order, double factor, int calls) {
     return calls;
 }
 
-static void one_slow_call_says_little_of_larger_ones(const void *unused) {
-    (void)unused;
+static void one_slow_call_changes_no_prediction(const void *threads) {
     begin(0);
-    run_on_library(400, 60);
-    REQUIRE(library_factor(1600) < 3, "one slow call makes the library slow");
-    run_on_library(400, 60);
-    REQUIRE(library_factor(1600) > 10, "two slow calls do not");
+    circumstances.machine.library_threads = *(const int *)threads;
+    run_on_library(230, 250);
+    REQUIRE(library_factor(230) == 1 && library_factor(730) == 1, "it makes the library slow");
+    run_on_library(230, 1.5);
+    now += 1;
+    run_on_library(230, 250);
+    REQUIRE(library_factor(230) < 1.6, "slow calls add up although a quick one came between");
 }
 
-static void slow_calls_of_two_sizes_bear_each_other_out(const void *unused) {
+/* As when NumPy's library has left its threads spinning, and SciPy's is called. */
+static void slow_calls_count_once_other_threads_would_have_stopped(const void *unused) {
     (void)unused;
     begin(0);
-    run_on_library(400, 8);
-    run_on_library(630, 8);
-    REQUIRE(library_factor(1000) > 7, "the second is doubted");
+    for (const double began = now; now - began < 0.1;)
+        run_on_library(230, 60);
+    REQUIRE(library_factor(230) == 1, "they count at once");
+    for (const double began = now; now - began < 0.05;)
+        run_on_library(230, 60);
+    REQUIRE(library_factor(230) > 59 && library_factor(730) > 10, "they never count");
+}
+
+static void two_slow_calls_count_as_the_quicker(const void *unused) {
+    (void)unused;
+    begin(0);
+    circumstances.machine.library_threads = 1;
+    run_on_library(400, 5);
+    run_on_library(400, 60);
+    REQUIRE(fabs(library_factor(400) - 5) < 0.01, "the factor is %g", library_factor(400));
+}
+
+static void one_long_call_counts(const void *unused) {
+    (void)unused;
+    begin(0);
+    run_on_library(4000, 10);
+    REQUIRE(library_factor(4000) > 9.9, "the factor is %g", library_factor(4000));
 }
 
 static void one_call_can_show_that_a_library_is_not_untuned(const void *unused) {
@@ -102,11 +125,45 @@ static void they_do_not_excuse_very_slow_ones(const void *unused) {
     REQUIRE(run_on_gpu(730, 30, 10) < 5, "the GPU keeps them");
 }
 
+/* Large products gain on the GPU between the calls of `line`. Returns how many of those it gets. */
+static int calls_on_gpu_among_products(const char *line, int calls) {
+    static struct sequence sequence;
+    sequence.step_count = 0;
+    sequence_add(&sequence, "%s", line);
+    const struct problem *problem = &sequence.steps[0].problem;
+    int on_gpu = 0;
+    begin(0);
+    for (int call = 0; call < calls; call++) {
+        REQUIRE(run_on_gpu(4000, 1, 3) == 3, "the products are not on the GPU");
+        on_gpu += router_choose(&router, problem, &circumstances).choice.executor == EXECUTOR_GPU;
+    }
+    return on_gpu;
+}
+
+static void trials_seldom_wake_the_threads(const void *unused) {
+    (void)unused;
+    const int on_gpu = calls_on_gpu_among_products("1 0 dgemv C--N 730 730 0 0 0 0 0 1 0 0", 1000);
+    REQUIRE(on_gpu >= 997, "the library gets %d calls", 1000 - on_gpu);
+}
+
+static void a_call_that_wakes_none_stays_in_the_library(const void *line) {
+    REQUIRE(calls_on_gpu_among_products(line, 3) == 0, "it follows the products");
+}
+
 int main(void) {
-    harness_add("held_up", "once", one_slow_call_says_little_of_larger_ones, NULL);
-    harness_add("held_up", "two_sizes", slow_calls_of_two_sizes_bear_each_other_out, NULL);
+    harness_add("held_up", "one_thread", one_slow_call_changes_no_prediction, &(int){1});
+    harness_add("held_up", "many_threads", one_slow_call_changes_no_prediction, &(int){16});
+    harness_add("held_up", "for_a_while", slow_calls_count_once_other_threads_would_have_stopped,
+                NULL);
+    harness_add("held_up", "twice", two_slow_calls_count_as_the_quicker, NULL);
+    harness_add("held_up", "long", one_long_call_counts, NULL);
     harness_add("held_up", "untuned", one_call_can_show_that_a_library_is_not_untuned, NULL);
     harness_add("spinning", "once", spinning_threads_excuse_slow_calls_once, NULL);
     harness_add("spinning", "very_slow", they_do_not_excuse_very_slow_ones, NULL);
+    harness_add("waking", "trials", trials_seldom_wake_the_threads, NULL);
+    harness_add("waking", "dsytrs", a_call_that_wakes_none_stays_in_the_library,
+                "1 0 dsytrs C-L 0 730 0 0 0 1 0 0 0 0");
+    harness_add("waking", "dtrsv", a_call_that_wakes_none_stays_in_the_library,
+                "1 0 dtrsv C-LN-N 0 730 0 0 0 0 0 1 0 0");
     return harness_run("timings");
 }

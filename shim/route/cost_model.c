@@ -99,12 +99,25 @@ static double band_spectrum_seconds(const struct problem *problem, int threads) 
                 products / (threads * CORE_MULTIPLY_ADDS_PER_SECOND));
 }
 
+bool is_serial_in_library(const struct problem *problem) {
+    switch (problem->operation) {
+    case OPERATION_NORM:
+    case OPERATION_LU_CONDITION:
+    case OPERATION_CHOLESKY_CONDITION:
+    case OPERATION_TRIANGLE_CONDITION:
+        return true;
+    case OPERATION_INDEFINITE_SOLVE:
+        return problem->c.columns == 1;
+    default:
+        return problem_is_tridiagonal(problem) ||
+               (problem_is_solve(problem) && (is_band(problem) || problem->c.columns == 1));
+    }
+}
+
 double predict_library(const struct problem *problem, int threads) {
     if (problem_is_expanded(problem))
         return LIBRARY_CALL_SECONDS + band_spectrum_seconds(problem, threads);
-    /* No library shares out a norm, or a solve with one vector. */
-    if (problem_is_tridiagonal(problem) || problem->operation == OPERATION_NORM ||
-        (problem_is_solve(problem) && (is_band(problem) || problem->c.columns == 1)))
+    if (is_serial_in_library(problem))
         threads = 1;
     double share = traits_of(problem)->pace.library_share;
     double cores = share > 0 ? share * lesser(threads, FEW_CORES) : threads;

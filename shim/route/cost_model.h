@@ -12,6 +12,9 @@ double work_of(const struct problem *problem);
  * for those with four times the work. It is never 0, and has at most 24 bits. */
 uint32_t kind_and_size_of(const struct problem *problem);
 
+/* No library shares out a norm, or a solve with one vector, of which condition estimates consist.
+ */
+bool is_serial_in_library(const struct problem *problem);
 double predict_library(const struct problem *problem, int threads);
 /* On one core, at that many multiply-adds a second. */
 double predict_untuned_library(const struct problem *problem, double rate);

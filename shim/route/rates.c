@@ -29,7 +29,7 @@ struct rate *rates_take(struct rates *rates, uint32_t key) {
             return rate;
     }
     struct rate *replaced = &rates->rates[place_of(key, 0)];
-    replaced->factor = 0;
+    replaced->factor = replaced->last_factor = 0;
     replaced->key = key;
     return replaced;
 }
@@ -39,17 +39,9 @@ static double own_factor(const struct rates *rates, uint32_t key) {
     return rate ? rate->factor : 0;
 }
 
-/* Much of what a smaller call loses is the same at any size. A hold-up is so altogether, and each
- * size has four times the work of the last. */
-static double factor_from_smaller(const struct rate *smaller, uint32_t distance, double guess) {
-    if (!smaller)
-        return 0;
-    double factor = smaller->factor;
-    if (factor <= 1)
-        return factor;
-    double if_lasting = 1 + (factor - 1) / distance;
-    double if_held_up = guess + (factor - guess) / (1U << 2 * distance);
-    return smaller->is_doubtful ? lesser(if_held_up, if_lasting) : if_lasting;
+/* Much of what a smaller call loses is the same at any size. */
+static double factor_from_smaller(double factor, uint32_t distance) {
+    return factor > 1 ? 1 + (factor - 1) / distance : factor;
 }
 
 double rates_factor(const struct rates *rates, uint32_t key, double guess) {
@@ -57,7 +49,7 @@ double rates_factor(const struct rates *rates, uint32_t key, double guess) {
     for (uint32_t distance = 1; factor == 0 && distance <= FARTHEST_SIZE; distance++) {
         factor = own_factor(rates, key + distance);
         if (factor == 0)
-            factor = factor_from_smaller(rates_find(rates, key - distance), distance, guess);
+            factor = factor_from_smaller(own_factor(rates, key - distance), distance);
     }
     return factor > 0 ? factor : guess;
 }
@@ -68,18 +60,19 @@ void rates_add(struct rates *rates, struct timing timing) {
     struct rate *rate = rates_take(rates, timing.key);
     double known = rate->factor, last = rate->last_factor;
     if (known == 0)
-        known = last = timing.expected_factor > 0 ? timing.expected_factor : timing.factor;
+        known = last = timing.expected_factor > 0 ? timing.expected_factor
+                       : last > 0                 ? lesser(last, timing.factor)
+                                                  : timing.factor;
     else if (timing.began < rate->last_ended)
         return;
-    rate->is_doubtful = false;
     double seen = lesser(timing.factor, greater(last, known));
     rate->factor = (float)(seen > 2 * known || known > 2 * seen ? seen : (known + seen) / 2);
     rate->last_factor = timing.factor;
     rate->last_ended = timing.ended;
 }
 
-void rates_doubt(struct rates *rates, uint32_t key) {
-    struct rate *rate = rates_take(rates, key);
-    double beside = greater(own_factor(rates, key - 1), own_factor(rates, key + 1));
-    rate->is_doubtful = rate->factor > 2 * beside;
+void rates_add_doubtful(struct rates *rates, struct timing timing) {
+    struct rate *rate = rates_take(rates, timing.key);
+    rate->last_factor = timing.factor;
+    rate->last_ended = timing.ended;
 }

@@ -12,9 +12,7 @@ enum { RATE_COUNT = 1024 };
 /* Of one executor, on one kind and size of problem. */
 struct rate {
     _Atomic uint32_t key; /* 0 while it is unused */
-    /* The factor is that of one short call, which may have been held up. */
-    _Atomic bool is_doubtful;
-    /* The factor is 0 until a call has been timed. */
+    /* The factor is 0 until a timing has counted. */
     _Atomic float factor, last_factor;
     _Atomic double last_ended;
 
@@ -24,6 +22,8 @@ struct rate {
     _Atomic float upload_debt;
     /* Since when other executors have had such calls only beside its spinning threads, or 0. */
     _Atomic double beside_spinning_since;
+    /* Since when its own calls have all been far slower than predicted, or 0. */
+    _Atomic double slow_since;
 };
 
 struct rates {
@@ -34,7 +34,8 @@ struct rates {
 struct timing {
     uint32_t key;
     float factor;
-    /* What the factor was taken to be. A first timing counts in full if this is 0. */
+    /* What the factor was taken to be. If this is 0, a first timing needs no second to bear it out.
+     */
     float expected_factor;
     double began, ended;
 };
@@ -48,7 +49,7 @@ double rates_factor(const struct rates *rates, uint32_t key, double guess);
 
 void rates_add(struct rates *rates, struct timing timing);
 
-/* After a key's first timing, if that may have been held up. A size beside it can bear it out. */
-void rates_doubt(struct rates *rates, uint32_t key);
+/* A timing that changes no factor, but can bear out the next one. */
+void rates_add_doubtful(struct rates *rates, struct timing timing);
 
 #endif

@@ -25,6 +25,8 @@ static const double SLOWDOWN_BESIDE_START = 1.5;
 /* An upload multiplies by this what earlier ones have not won back. */
 static const double DEBT_GROWTH = 4;
 
+/* A library's call that takes this many times its prediction may have been held up. */
+static const double DOUBTFUL_SLOWDOWN = 2;
 /* No one-time work explains a call this long. */
 static const double LONG_SECONDS = 1;
 
@@ -158,6 +160,7 @@ struct route router_choose(struct router *router, const struct problem *problem,
     const struct machine *machine = &circumstances->machine;
     struct route route = {.key = rule_key(problem, EXECUTOR_LIBRARY),
                           .library_spins = problem_is_dense(problem) && !problem->is_distributed &&
+                                           !is_serial_in_library(problem) &&
                                            machine->library_threads > 1 &&
                                            machine->untuned_library_rate == 0};
     route.rate = rates_take(&router->rates, route.key);
@@ -169,14 +172,28 @@ struct route router_choose(struct router *router, const struct problem *problem,
     return route;
 }
 
+/* One of the library's threads may have waited for a core that ours, or another library's, spun on.
+ * Believing that would take away the very calls that could correct it. */
+static bool may_be_held_up(const struct route *route, double began, double ended) {
+    struct rate *rate = route->rate;
+    if (ended - began <= DOUBTFUL_SLOWDOWN * route->choice.seconds[EXECUTOR_LIBRARY]) {
+        rate->slow_since = 0;
+        return false;
+    }
+    if (rate->slow_since == 0)
+        rate->slow_since = ended;
+    return ended - began <= LONG_SECONDS &&
+           began < rate->slow_since + (route->library_spins ? SPINNING_SECONDS : 0);
+}
+
 void router_note_library(struct router *router, const struct route *route, double began,
                          double ended) {
-    float factor = (float)((ended - began) / route->choice.modelled[EXECUTOR_LIBRARY]);
-    bool is_first = route->rate->factor == 0;
-    if (factor > 0)
-        rates_add(&router->rates, (struct timing){route->key, factor, 0, began, ended});
-    if (is_first && ended - began <= LONG_SECONDS)
-        rates_doubt(&router->rates, route->key);
+    const float factor = (float)((ended - began) / route->choice.modelled[EXECUTOR_LIBRARY]);
+    const struct timing timing = {route->key, factor, 0, began, ended};
+    if (may_be_held_up(route, began, ended))
+        rates_add_doubtful(&router->rates, timing);
+    else if (factor > 0)
+        rates_add(&router->rates, timing);
     if (route->library_spins)
         router->waking_seconds = 0;
 }

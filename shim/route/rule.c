@@ -101,11 +101,13 @@ static bool upload_pays(const struct choice *choice, double on_host, int repeats
 
 /* First timings are often spoilt, so where they deny a clear lead in the model, the first trials
  * come sooner. */
-static bool is_trial_due(const struct choice *choice, int tried, uint32_t calls) {
+static bool is_trial_due(const struct choice *choice, int tried, uint32_t calls,
+                         double waking_seconds) {
     double best = choice->seconds[choice->executor], seconds = choice->seconds[tried];
     if (lesser(seconds, choice->modelled[tried]) > CLOSE * best)
         return false;
-    double period = greater((seconds - best) / best / TRIAL_SHARE, FEWEST_CALLS_BETWEEN_TRIALS);
+    double loss = seconds - best + (tried == EXECUTOR_LIBRARY ? waking_seconds : 0);
+    double period = greater(loss / best / TRIAL_SHARE, FEWEST_CALLS_BETWEEN_TRIALS);
     bool is_power_of_four = (calls & (calls - 1)) == 0 && (calls & 0x55555555);
     return calls % (uint32_t)lesser(period, 1e9) == 0 ||
            (CLOSE * choice->modelled[tried] < best && calls >= FIRST_RETRIAL && is_power_of_four &&
@@ -129,7 +131,7 @@ struct choice rule_choose(const struct problem *problem, const struct machine *m
     /* Each has its turn in another call. */
     for (int tried = 0; past && tried < EXECUTOR_COUNT && !choice.is_trial; tried++)
         if (tried != (int)choice.executor && past->calls > EXECUTOR_COUNT &&
-            is_trial_due(&choice, tried, past->calls - (uint32_t)tried)) {
+            is_trial_due(&choice, tried, past->calls - (uint32_t)tried, history->waking_seconds)) {
             choice.executor = tried;
             choice.is_trial = true;
         }

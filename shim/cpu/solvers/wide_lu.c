@@ -2,9 +2,13 @@
 #include "cpu/solvers/wide_lu.h"
 
 #include <stdalign.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "os/threads.h"
+
+/* The next panel's thread repeats a panel's first steps while its later ones are being taken. */
+enum { ANNOUNCED_STEPS = 2 };
 
 struct wide_lu {
     struct host_call *call;
@@ -41,18 +45,18 @@ static void factor_panel(void *context, size_t index, char *scratch) {
     band_prefetch(&panel.band, panel.columns, p->a.element_bytes);
     unsigned turns = 0;
     for (int64_t next = panel.first_row; next < end && !job->call->objections;) {
-        const int64_t finished = job->finished, ready = finished == first ? end : finished;
+        const int64_t ready = next < first ? job->finished : least(next + ANNOUNCED_STEPS, end);
         if (ready <= next) {
             threads_relax(&turns);
             continue;
         }
         const struct range steps = {next, least(ready, p->a.rows)};
         host_call_object(job->call, job->call->kernels->step_panel(&panel, steps));
+        if (ready > first && !job->call->objections)
+            atomic_store_explicit(&job->finished, ready, memory_order_release);
         next = ready;
         turns = 0;
     }
-    if (!job->call->objections)
-        job->finished = end;
 }
 
 void factor_wide_lu(struct host_call *call, const struct problem *p) {

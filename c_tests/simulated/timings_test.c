@@ -102,6 +102,17 @@ static void one_long_call_counts(const void *unused) {
     REQUIRE(library_factor(4000) > 9.9, "the factor is %g", library_factor(4000));
 }
 
+static void library_is_soon_tried_again_after_a_slow_spell(const void *unused) {
+    (void)unused;
+    begin(0);
+    for (int call = 0; call < 5000; call++)
+        run_on_library(230, 1);
+    while (library_factor(230) < 2)
+        run_on_library(230, 200);
+    const int calls = run_on_gpu(230, 8, 1000);
+    REQUIRE(calls > 0 && calls < 20, "the GPU gets %d calls first", calls);
+}
+
 static void one_call_can_show_that_a_library_is_not_untuned(const void *unused) {
     (void)unused;
     begin(2e9);
@@ -157,6 +168,7 @@ int main(void) {
                 NULL);
     harness_add("held_up", "twice", two_slow_calls_count_as_the_quicker, NULL);
     harness_add("held_up", "long", one_long_call_counts, NULL);
+    harness_add("held_up", "spell", library_is_soon_tried_again_after_a_slow_spell, NULL);
     harness_add("held_up", "untuned", one_call_can_show_that_a_library_is_not_untuned, NULL);
     harness_add("spinning", "once", spinning_threads_excuse_slow_calls_once, NULL);
     harness_add("spinning", "very_slow", they_do_not_excuse_very_slow_ones, NULL);

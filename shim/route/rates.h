@@ -16,9 +16,10 @@ struct rate {
     _Atomic float factor, last_factor;
     _Atomic double last_ended;
 
-    /* Only the library's rates use these. The calls so far, wherever they ran, and the seconds lost
-     * on uploads that later calls have not won back. */
-    _Atomic uint32_t calls;
+    /* Only the library's rates use the rest. The calls so far, wherever they ran, and how many
+     * there had been when the library last got one that was no trial. */
+    _Atomic uint32_t calls, calls_when_last_chosen;
+    /* The seconds lost on uploads that later calls have not won back. */
     _Atomic float upload_debt;
     /* Since when other executors have had such calls only beside its spinning threads, or 0. */
     _Atomic double beside_spinning_since;

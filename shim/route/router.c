@@ -194,6 +194,8 @@ void router_note_library(struct router *router, const struct route *route, doubl
         rates_add_doubtful(&router->rates, timing);
     else if (factor > 0)
         rates_add(&router->rates, timing);
+    if (!route->choice.is_trial)
+        route->rate->calls_when_last_chosen = route->rate->calls;
     if (route->library_spins)
         router->waking_seconds = 0;
 }

@@ -99,19 +99,30 @@ static bool upload_pays(const struct choice *choice, double on_host, int repeats
     return saving > 0 && repeats * saving >= choice->seconds[EXECUTOR_GPU] - on_host + debt;
 }
 
-/* First timings are often spoilt, so where they deny a clear lead in the model, the first trials
- * come sooner. */
-static bool is_trial_due(const struct choice *choice, int tried, uint32_t calls,
-                         double waking_seconds) {
-    double best = choice->seconds[choice->executor], seconds = choice->seconds[tried];
-    if (lesser(seconds, choice->modelled[tried]) > CLOSE * best)
-        return false;
-    double loss = seconds - best + (tried == EXECUTOR_LIBRARY ? waking_seconds : 0);
-    double period = greater(loss / best / TRIAL_SHARE, FEWEST_CALLS_BETWEEN_TRIALS);
+static bool is_retrial_turn(uint32_t calls) {
     bool is_power_of_four = (calls & (calls - 1)) == 0 && (calls & 0x55555555);
-    return calls % (uint32_t)lesser(period, 1e9) == 0 ||
-           (CLOSE * choice->modelled[tried] < best && calls >= FIRST_RETRIAL && is_power_of_four &&
-            seconds - best < RETRIAL_SHARE * calls * best);
+    return calls >= FIRST_RETRIAL && is_power_of_four;
+}
+
+/* Timings are often spoilt, so where they deny a clear lead in the model, the first trials come
+ * sooner. A tuned library's need no bound, since they cannot make a program slower than it is
+ * alone. */
+static bool is_trial_due(const struct choice *choice, int tried, const struct machine *machine,
+                         const struct rate *past, double waking_seconds) {
+    double best = choice->seconds[choice->executor], loss = choice->seconds[tried] - best;
+    if (lesser(choice->seconds[tried], choice->modelled[tried]) > CLOSE * best)
+        return false;
+    /* Each has its turn in another call. */
+    const uint32_t calls = past->calls - (uint32_t)tried;
+    const bool is_library = tried == EXECUTOR_LIBRARY;
+    double period = greater((loss + (is_library ? waking_seconds : 0)) / best / TRIAL_SHARE,
+                            FEWEST_CALLS_BETWEEN_TRIALS);
+    if (calls % (uint32_t)lesser(period, 1e9) == 0)
+        return true;
+    const uint32_t waited = calls - (is_library ? past->calls_when_last_chosen : 0);
+    return CLOSE * choice->modelled[tried] < best && is_retrial_turn(waited) &&
+           ((is_library && machine->untuned_library_rate == 0) ||
+            loss < RETRIAL_SHARE * waited * best);
 }
 
 struct choice rule_choose(const struct problem *problem, const struct machine *machine,
@@ -128,10 +139,9 @@ struct choice rule_choose(const struct problem *problem, const struct machine *m
                     upload_pays(&choice, seconds[choice.on_host], history->repeats,
                                 past ? past->upload_debt : 0);
     choice.executor = gpu_wins ? EXECUTOR_GPU : choice.on_host;
-    /* Each has its turn in another call. */
     for (int tried = 0; past && tried < EXECUTOR_COUNT && !choice.is_trial; tried++)
         if (tried != (int)choice.executor && past->calls > EXECUTOR_COUNT &&
-            is_trial_due(&choice, tried, past->calls - (uint32_t)tried, history->waking_seconds)) {
+            is_trial_due(&choice, tried, machine, past, history->waking_seconds)) {
             choice.executor = tried;
             choice.is_trial = true;
         }

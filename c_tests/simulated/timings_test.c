@@ -47,20 +47,28 @@ static double library_factor(int order) {
     return choice.seconds[EXECUTOR_LIBRARY] / choice.modelled[EXECUTOR_LIBRARY];
 }
 
+static enum executor_id run_as_routed(int order, double on_library, double on_gpu) {
+    const struct problem problem = product(order);
+    const struct route route = route_of(order);
+    const enum executor_id executor = route.choice.executor;
+    const double began = now;
+    now += (executor == EXECUTOR_GPU ? on_gpu : on_library) * route.choice.modelled[executor];
+    if (executor == EXECUTOR_LIBRARY) {
+        router_note_library(&router, &route, began, now);
+        return executor;
+    }
+    rates_add(&gpu_rates, router_time_gpu(&route, &problem, rule_bytes_up(&problem, 0),
+                                          (struct backlog){0}, true, began, now));
+    router_note_run(&router, &route, &problem, executor, true, began, now, NULL);
+    return executor;
+}
+
 /* Returns how many of the calls the GPU got before the rule left it. */
 static int run_on_gpu(int order, double factor, int calls) {
-    const struct problem problem = product(order);
-    for (int call = 0; call < calls; call++) {
-        const struct route route = route_of(order);
-        if (route.choice.executor != EXECUTOR_GPU)
-            return call;
-        const double began = now;
-        now += factor * route.choice.modelled[EXECUTOR_GPU];
-        rates_add(&gpu_rates, router_time_gpu(&route, &problem, rule_bytes_up(&problem, 0),
-                                              (struct backlog){0}, true, began, now));
-        router_note_run(&router, &route, &problem, EXECUTOR_GPU, true, began, now, NULL);
-    }
-    return calls;
+    int call = 0;
+    while (call < calls && run_as_routed(order, 1, factor) == EXECUTOR_GPU)
+        call++;
+    return call;
 }
 
 static void one_slow_call_changes_no_prediction(const void *threads) {
@@ -69,9 +77,29 @@ static void one_slow_call_changes_no_prediction(const void *threads) {
     run_on_library(230, 250);
     REQUIRE(library_factor(230) == 1 && library_factor(730) == 1, "it makes the library slow");
     run_on_library(230, 1.5);
-    now += 1;
     run_on_library(230, 250);
     REQUIRE(library_factor(230) < 1.6, "slow calls add up although a quick one came between");
+}
+
+static void an_old_slow_call_bears_out_no_new_ones(const void *unused) {
+    (void)unused;
+    begin(0);
+    run_on_library(230, 250);
+    now += 1;
+    run_on_library(230, 1);
+    run_on_library(230, 250);
+    run_on_library(230, 250);
+    REQUIRE(library_factor(230) < 1.1, "the factor is %g", library_factor(230));
+}
+
+/* Calls of several shapes share a rate. */
+static void quick_calls_do_not_hide_slow_ones(const void *unused) {
+    (void)unused;
+    begin(0);
+    for (const double began = now; now - began < 0.2;)
+        for (int call = 0; call < 6; call++)
+            run_on_library(230, call < 3 ? 1 : 10);
+    REQUIRE(library_factor(230) > 9, "the factor is %g", library_factor(230));
 }
 
 /* As when NumPy's library has left its threads spinning, and SciPy's is called. */
@@ -95,22 +123,37 @@ static void two_slow_calls_count_as_the_quicker(const void *unused) {
     REQUIRE(fabs(library_factor(400) - 5) < 0.01, "the factor is %g", library_factor(400));
 }
 
-static void one_long_call_counts(const void *unused) {
+static void long_calls_count_sooner(const void *unused) {
     (void)unused;
+    begin(0);
+    run_on_library(2000, 10);
+    run_on_library(2000, 10);
+    REQUIRE(library_factor(2000) > 9.9, "two calls give a factor of %g", library_factor(2000));
     begin(0);
     run_on_library(4000, 10);
     REQUIRE(library_factor(4000) > 9.9, "the factor is %g", library_factor(4000));
 }
 
-static void library_is_soon_tried_again_after_a_slow_spell(const void *unused) {
-    (void)unused;
+static void library_is_soon_tried_again_after_a_slow_spell(const void *gpu_factor) {
     begin(0);
     for (int call = 0; call < 5000; call++)
         run_on_library(230, 1);
     while (library_factor(230) < 2)
         run_on_library(230, 200);
-    const int calls = run_on_gpu(230, 8, 1000);
+    const int calls = run_on_gpu(230, *(const double *)gpu_factor, 1000);
     REQUIRE(calls > 0 && calls < 20, "the GPU gets %d calls first", calls);
+}
+
+/* Beside the spinning threads, the GPU is slower than the library. */
+static void retrials_thin_out_and_leave_the_gpu_its_excuse(const void *unused) {
+    (void)unused;
+    begin(0);
+    while (library_factor(230) < 2)
+        run_on_library(230, 3);
+    int on_library = 0;
+    for (int call = 0; call < 100; call++)
+        on_library += run_as_routed(230, 3, 3.9) == EXECUTOR_LIBRARY;
+    REQUIRE(on_library == 2, "the library gets %d calls", on_library);
 }
 
 static void one_call_can_show_that_a_library_is_not_untuned(const void *unused) {
@@ -129,11 +172,23 @@ static void spinning_threads_excuse_slow_calls_once(const void *unused) {
     REQUIRE(run_on_gpu(730, 3.9, 10) < 10, "it stays although they never stop");
 }
 
+static void they_excuse_them_again_after_a_rest(const void *unused) {
+    (void)unused;
+    begin(0);
+    for (int round = 0; round < 3; round++) {
+        run_on_library(730, 1);
+        REQUIRE(run_on_gpu(730, 3.9, 10) == 10, "the GPU is left in round %d", round);
+        now += 1;
+        run_on_gpu(730, 1, 1);
+    }
+}
+
 static void they_do_not_excuse_very_slow_ones(const void *unused) {
     (void)unused;
     begin(0);
     run_on_library(730, 1);
-    REQUIRE(run_on_gpu(730, 30, 10) < 5, "the GPU keeps them");
+    const int calls = run_on_gpu(730, 30, 10);
+    REQUIRE(calls > 0 && calls < 5, "the GPU gets %d calls", calls);
 }
 
 /* Large products gain on the GPU between the calls of `line`. Returns how many of those it gets. */
@@ -167,15 +222,24 @@ int main(void) {
     harness_add("held_up", "for_a_while", slow_calls_count_once_other_threads_would_have_stopped,
                 NULL);
     harness_add("held_up", "twice", two_slow_calls_count_as_the_quicker, NULL);
-    harness_add("held_up", "long", one_long_call_counts, NULL);
-    harness_add("held_up", "spell", library_is_soon_tried_again_after_a_slow_spell, NULL);
+    harness_add("held_up", "long", long_calls_count_sooner, NULL);
+    harness_add("held_up", "long_ago", an_old_slow_call_bears_out_no_new_ones, NULL);
+    harness_add("held_up", "mixed", quick_calls_do_not_hide_slow_ones, NULL);
+    harness_add("retrial", "slow_gpu", library_is_soon_tried_again_after_a_slow_spell,
+                &(double){8});
+    harness_add("retrial", "quick_gpu", library_is_soon_tried_again_after_a_slow_spell,
+                &(double){1});
+    harness_add("retrial", "thins_out", retrials_thin_out_and_leave_the_gpu_its_excuse, NULL);
     harness_add("held_up", "untuned", one_call_can_show_that_a_library_is_not_untuned, NULL);
     harness_add("spinning", "once", spinning_threads_excuse_slow_calls_once, NULL);
+    harness_add("spinning", "again", they_excuse_them_again_after_a_rest, NULL);
     harness_add("spinning", "very_slow", they_do_not_excuse_very_slow_ones, NULL);
     harness_add("waking", "trials", trials_seldom_wake_the_threads, NULL);
     harness_add("waking", "dsytrs", a_call_that_wakes_none_stays_in_the_library,
                 "1 0 dsytrs C-L 0 730 0 0 0 1 0 0 0 0");
     harness_add("waking", "dtrsv", a_call_that_wakes_none_stays_in_the_library,
                 "1 0 dtrsv C-LN-N 0 730 0 0 0 0 0 1 0 0");
+    harness_add("waking", "dpocon", a_call_that_wakes_none_stays_in_the_library,
+                "1 0 dpocon C-L 0 730 0 0 0 0 0 0 0 0");
     return harness_run("timings");
 }

@@ -23,8 +23,9 @@ struct rate {
     _Atomic float upload_debt;
     /* Since when other executors have had such calls only beside its spinning threads, or 0. */
     _Atomic double beside_spinning_since;
-    /* Since when its own calls have all been far slower than predicted, or 0. */
-    _Atomic double slow_since;
+    /* The ends of the first and last of its recent calls that were far slower than predicted. The
+     * first is 0 if there are none. */
+    _Atomic double slow_since, slow_until;
 };
 
 struct rates {

@@ -142,7 +142,7 @@ static void consider_start(struct router *router, const struct problem *problem,
         return;
     route->starts_gpu |= route->patience > 0;
     choice->executor = choice->on_host;
-    choice->is_trial = false;
+    choice->is_trial = choice->is_retrial = false;
 }
 
 void router_choose_again(struct router *router, const struct problem *problem,
@@ -177,13 +177,16 @@ struct route router_choose(struct router *router, const struct problem *problem,
 static bool may_be_held_up(const struct route *route, double began, double ended) {
     struct rate *rate = route->rate;
     if (ended - began <= DOUBTFUL_SLOWDOWN * route->choice.seconds[EXECUTOR_LIBRARY]) {
-        rate->slow_since = 0;
+        if (began > rate->slow_until + SPINNING_SECONDS)
+            rate->slow_since = 0;
         return false;
     }
     if (rate->slow_since == 0)
         rate->slow_since = ended;
+    rate->slow_until = ended;
     return ended - began <= LONG_SECONDS &&
-           began < rate->slow_since + (route->library_spins ? SPINNING_SECONDS : 0);
+           (began < rate->slow_since ||
+            (route->library_spins && ended < rate->slow_since + SPINNING_SECONDS));
 }
 
 void router_note_library(struct router *router, const struct route *route, double began,
@@ -196,6 +199,9 @@ void router_note_library(struct router *router, const struct route *route, doubl
         rates_add(&router->rates, timing);
     if (!route->choice.is_trial)
         route->rate->calls_when_last_chosen = route->rate->calls;
+    /* Retrials are too few to keep the threads spinning. */
+    if (route->choice.is_retrial)
+        route->rate->beside_spinning_since = 0;
     if (route->library_spins)
         router->waking_seconds = 0;
 }

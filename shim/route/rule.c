@@ -99,30 +99,45 @@ static bool upload_pays(const struct choice *choice, double on_host, int repeats
     return saving > 0 && repeats * saving >= choice->seconds[EXECUTOR_GPU] - on_host + debt;
 }
 
-static bool is_retrial_turn(uint32_t calls) {
-    bool is_power_of_four = (calls & (calls - 1)) == 0 && (calls & 0x55555555);
-    return calls >= FIRST_RETRIAL && is_power_of_four;
+static bool may_be_close(const struct choice *choice, int tried) {
+    return lesser(choice->seconds[tried], choice->modelled[tried]) <=
+           CLOSE * choice->seconds[choice->executor];
 }
 
-/* Timings are often spoilt, so where they deny a clear lead in the model, the first trials come
- * sooner. A tuned library's need no bound, since they cannot make a program slower than it is
- * alone. */
-static bool is_trial_due(const struct choice *choice, int tried, const struct machine *machine,
-                         const struct rate *past, double waking_seconds) {
-    double best = choice->seconds[choice->executor], loss = choice->seconds[tried] - best;
-    if (lesser(choice->seconds[tried], choice->modelled[tried]) > CLOSE * best)
+static bool is_trial_due(const struct choice *choice, int tried, uint32_t calls,
+                         double waking_seconds) {
+    double best = choice->seconds[choice->executor];
+    double loss = choice->seconds[tried] - best + (tried == EXECUTOR_LIBRARY ? waking_seconds : 0);
+    double period = greater(loss / best / TRIAL_SHARE, FEWEST_CALLS_BETWEEN_TRIALS);
+    return calls % (uint32_t)lesser(period, 1e9) == 0;
+}
+
+/* Timings are often spoilt, so where they belie the model, the first trials come sooner. A tuned
+ * library's need no bound, since they cannot make a program slower than it is alone. */
+static bool is_retrial_due(const struct choice *choice, int tried, uint32_t calls,
+                           const struct machine *machine) {
+    bool is_power_of_four = (calls & (calls - 1)) == 0 && (calls & 0x55555555);
+    if (calls < FIRST_RETRIAL || !is_power_of_four)
         return false;
-    /* Each has its turn in another call. */
-    const uint32_t calls = past->calls - (uint32_t)tried;
-    const bool is_library = tried == EXECUTOR_LIBRARY;
-    double period = greater((loss + (is_library ? waking_seconds : 0)) / best / TRIAL_SHARE,
-                            FEWEST_CALLS_BETWEEN_TRIALS);
-    if (calls % (uint32_t)lesser(period, 1e9) == 0)
-        return true;
-    const uint32_t waited = calls - (is_library ? past->calls_when_last_chosen : 0);
-    return CLOSE * choice->modelled[tried] < best && is_retrial_turn(waited) &&
-           ((is_library && machine->untuned_library_rate == 0) ||
-            loss < RETRIAL_SHARE * waited * best);
+    double best = choice->seconds[choice->executor], seconds = choice->seconds[tried];
+    if (tried == EXECUTOR_LIBRARY && machine->untuned_library_rate == 0)
+        return CLOSE * choice->modelled[tried] < seconds;
+    return CLOSE * choice->modelled[tried] < best && seconds - best < RETRIAL_SHARE * calls * best;
+}
+
+static void consider_trials(struct choice *choice, const struct rate *past,
+                            const struct machine *machine, double waking_seconds) {
+    for (int tried = 0; tried < EXECUTOR_COUNT && !choice->is_trial; tried++) {
+        if (tried == (int)choice->executor || !may_be_close(choice, tried))
+            continue;
+        /* Each has its turn in another call. */
+        const uint32_t calls = past->calls - (uint32_t)tried;
+        const uint32_t since = tried == EXECUTOR_LIBRARY ? past->calls_when_last_chosen : 0;
+        choice->is_retrial = is_retrial_due(choice, tried, calls - since, machine);
+        choice->is_trial = choice->is_retrial || is_trial_due(choice, tried, calls, waking_seconds);
+        if (choice->is_trial)
+            choice->executor = tried;
+    }
 }
 
 struct choice rule_choose(const struct problem *problem, const struct machine *machine,
@@ -139,11 +154,7 @@ struct choice rule_choose(const struct problem *problem, const struct machine *m
                     upload_pays(&choice, seconds[choice.on_host], history->repeats,
                                 past ? past->upload_debt : 0);
     choice.executor = gpu_wins ? EXECUTOR_GPU : choice.on_host;
-    for (int tried = 0; past && tried < EXECUTOR_COUNT && !choice.is_trial; tried++)
-        if (tried != (int)choice.executor && past->calls > EXECUTOR_COUNT &&
-            is_trial_due(&choice, tried, machine, past, history->waking_seconds)) {
-            choice.executor = tried;
-            choice.is_trial = true;
-        }
+    if (past && past->calls > EXECUTOR_COUNT)
+        consider_trials(&choice, past, machine, history->waking_seconds);
     return choice;
 }

@@ -47,8 +47,9 @@ struct choice {
     /* The GPU's, once the unchanged inputs are there. */
     double settled_seconds;
     double exclusive_seconds;
-    /* It is not the fastest, and has the call only to be timed. */
-    bool is_trial;
+    /* It is not the fastest, and has the call only to be timed. A retrial is one of the few that
+     * come early. */
+    bool is_trial, is_retrial;
 };
 
 struct choice rule_choose(const struct problem *problem, const struct machine *machine,

@@ -20,6 +20,7 @@ static void a_short_program_loads_no_backend(void) {
     slow_blas_microseconds = 1000;
     struct band band = band_new(ORDER);
     band_check(&band);
+    band_check(&band);
     for (int i = 0; i < 3; i++)
         assert_true(band_check_counts(&band, "too_little_work"));
     assert_false(backend_is_loaded());

@@ -16,9 +16,10 @@ enum { HUGE_ORDER = 40000 };
 /* Briefer than a start, and long enough for the GPU to win. */
 enum { MIDDLING_ORDER = 2500 };
 
-/* The first call only shows the library's speed. */
+/* The first two calls only show the library's speed. */
 static void require_start_after(int missed_calls) {
     struct band band = band_new(256);
+    band_check(&band);
     band_check(&band);
     for (int i = 0; i < missed_calls; i++)
         assert_true(band_check_counts(&band, "too_little_work"));

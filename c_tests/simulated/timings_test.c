@@ -1,5 +1,6 @@
 /* What the router concludes from timings that may be spoilt. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "route/router.h"
@@ -22,11 +23,17 @@ static void begin(double untuned_library_rate) {
     now = 10;
 }
 
-static struct problem product(int order) {
+static struct problem problem_of(const char *line) {
     static struct sequence sequence;
     sequence.step_count = 0;
-    sequence_add(&sequence, "1 0 dgemm C--NN %d %d %d 0 0 0 0 0 0 0", order, order, order);
+    sequence_add(&sequence, "%s", line);
     return sequence.steps[0].problem;
+}
+
+static struct problem product(int order) {
+    char line[80];
+    snprintf(line, sizeof line, "1 0 dgemm C--NN %d %d %d 0 0 0 0 0 0 0", order, order, order);
+    return problem_of(line);
 }
 
 static struct route route_of(int order) {
@@ -35,32 +42,35 @@ static struct route route_of(int order) {
 }
 
 /* In these, a factor is a multiple of the model's time. */
+static void run_product(int order, const struct route *route, enum executor_id executor,
+                        double factor) {
+    const double began = now;
+    now += factor * route->choice.modelled[executor];
+    if (executor == EXECUTOR_LIBRARY) {
+        router_note_library(&router, route, began, now);
+        return;
+    }
+    const struct problem problem = product(order);
+    rates_add(&gpu_rates, router_time_gpu(route, &problem, rule_bytes_up(&problem, 0),
+                                          (struct backlog){0}, true, began, now));
+    router_note_run(&router, route, &problem, executor, true, began, now, NULL);
+}
+
 static void run_on_library(int order, double factor) {
     const struct route route = route_of(order);
-    const double began = now;
-    now += factor * route.choice.modelled[EXECUTOR_LIBRARY];
-    router_note_library(&router, &route, began, now);
+    run_product(order, &route, EXECUTOR_LIBRARY, factor);
+}
+
+static enum executor_id run_as_routed(int order, double on_library, double on_gpu) {
+    const struct route route = route_of(order);
+    const enum executor_id executor = route.choice.executor;
+    run_product(order, &route, executor, executor == EXECUTOR_GPU ? on_gpu : on_library);
+    return executor;
 }
 
 static double library_factor(int order) {
     const struct choice choice = route_of(order).choice;
     return choice.seconds[EXECUTOR_LIBRARY] / choice.modelled[EXECUTOR_LIBRARY];
-}
-
-static enum executor_id run_as_routed(int order, double on_library, double on_gpu) {
-    const struct problem problem = product(order);
-    const struct route route = route_of(order);
-    const enum executor_id executor = route.choice.executor;
-    const double began = now;
-    now += (executor == EXECUTOR_GPU ? on_gpu : on_library) * route.choice.modelled[executor];
-    if (executor == EXECUTOR_LIBRARY) {
-        router_note_library(&router, &route, began, now);
-        return executor;
-    }
-    rates_add(&gpu_rates, router_time_gpu(&route, &problem, rule_bytes_up(&problem, 0),
-                                          (struct backlog){0}, true, began, now));
-    router_note_run(&router, &route, &problem, executor, true, began, now, NULL);
-    return executor;
 }
 
 /* Returns how many of the calls the GPU got before the rule left it. */
@@ -193,15 +203,12 @@ static void they_do_not_excuse_very_slow_ones(const void *unused) {
 
 /* Large products gain on the GPU between the calls of `line`. Returns how many of those it gets. */
 static int calls_on_gpu_among_products(const char *line, int calls) {
-    static struct sequence sequence;
-    sequence.step_count = 0;
-    sequence_add(&sequence, "%s", line);
-    const struct problem *problem = &sequence.steps[0].problem;
+    const struct problem problem = problem_of(line);
     int on_gpu = 0;
     begin(0);
     for (int call = 0; call < calls; call++) {
         REQUIRE(run_on_gpu(4000, 1, 3) == 3, "the products are not on the GPU");
-        on_gpu += router_choose(&router, problem, &circumstances).choice.executor == EXECUTOR_GPU;
+        on_gpu += router_choose(&router, &problem, &circumstances).choice.executor == EXECUTOR_GPU;
     }
     return on_gpu;
 }
